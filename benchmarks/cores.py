@@ -20,7 +20,7 @@ def epoch_on(count, start):
     os.environ["RAAMSIM_CORES"] = str(count)
     run = Run(start, has_curves=False)
     began = time.perf_counter()
-    run.advance(len(run.network.training(0).rows))
+    run.advance(len(run.network.epoch_rows(0)))
     seconds = time.perf_counter() - began
     del os.environ["RAAMSIM_CORES"]
     return seconds / run.snapshot.position.steps, run.network.weights.flat.tobytes()

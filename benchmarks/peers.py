@@ -59,7 +59,7 @@ def parameters(weights):
 
 def ours(snapshot, rate, epochs, momentum=MOMENTUM):
     """Return the work of some epochs; and of the first, its steps, the first layer's weights after it, and its rows."""
-    program, rows = snapshot.network.training(0)
+    program, rows = snapshot.network.training(0), snapshot.network.epoch_rows(0)
 
     def train(count):
         learner, schedule = snapshot.learner.copy(), Schedule(0, np.full(count, rate), np.full(count, momentum))

@@ -5,12 +5,13 @@ finished results.
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
+_MISSING = object()
 _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 
@@ -40,3 +41,12 @@ def interruptibly(things: Iterable[T]) -> Iterator[T]:
     for thing in things:
         check_interrupted()
         yield thing
+
+
+def kept(cache: dict[Hashable, Any], key: Hashable, make: Callable[[], T]) -> T:
+    """Make a thing once, for any thread that asks. Another thread may clear the cache, so it is read only once."""
+    value = cache.get(key, _MISSING)
+    if value is _MISSING:
+        check_interrupted()
+        value = cache.setdefault(key, make())
+    return cast(T, value)

@@ -38,7 +38,7 @@ def test_every_gradient_is_the_numerical_one(name, recipe):
     network, random = scenario.with_settings({"weight_range": 0.4} | dead_zones).build(), np.random.default_rng(0)
     schedule = Schedule(0, np.full(1, RATE), np.zeros(1))
     for stage in range(len(network.recipe.stages)):
-        tape, slots = item = network.training(stage).program.items[:6][-1]
+        tape, slots = item = network.training(stage).items[:6][-1]
         changes = Learner.starting_from(network.weights).preview(network.constants, item, Method(), schedule, 0)
         ends = [at for at, op in enumerate(tape.ops) if op.code == LEARN]
         checked = 0
@@ -79,7 +79,7 @@ def test_a_run_saved_in_mid_epoch_opens_and_ends_as_one_that_never_stopped(name,
 def test_the_stepper_follows_the_tapes(name, recipe):
     snapshot = Run.of(scenario_named(name).changed(recipe=recipe)).snapshot
     network, narrator = snapshot.network, registry.narrator_of(snapshot.network)
-    row = int(network.training(0).rows[-1])
+    row = int(network.epoch_rows(0)[-1])
     query = network.query_of(network.routes[0], row)
     column, steps = query.route.source, narrator.answering(query).steps
     encoding = [step for step in steps if step.phase == "encode"]

@@ -159,8 +159,10 @@ class Dataset:
         self._rows_by_item: dict[str, dict[Structure, list[int]]] = {}
         self._leaves: dict[str, list[list[str]]] = {}
         self._depths: dict[str, list[int]] = {}
-        self.structures = {column: corpus.parsed(column, language.parse) for column, language in languages.items()}
-        self.filled = {column: _filled(structures) for column, structures in self.structures.items()}
+        self.structures: dict[str, list[Structure]] = {}
+        self.filled: dict[str, Mask] = {}
+        for column, language in languages.items():
+            self.add_column(column, language, corpus.parsed(column, language.parse))
 
     def __len__(self) -> int:
         return len(self.held_out)
@@ -171,9 +173,9 @@ class Dataset:
         return {tag: np.array(self.corpus.cells(tag), object) for tag in self.corpus.tags}
 
     def add_column(self, column: str, language: Language, structures: list[Structure]) -> None:
-        """Add a column that a network works out from the corpus's own columns."""
+        """Add one of the corpus's columns, or one that a network works out from those."""
         self.languages[column], self.structures[column] = language, structures
-        self.filled[column] = _filled(structures)
+        self.filled[column] = np.fromiter(map(bool, structures), bool, len(structures))
 
     def text(self, column: str, row: int) -> str:
         return self.languages[column].show(self.structures[column][row])
@@ -244,7 +246,3 @@ def tree_question_languages(corpus: Corpus, notation: Notation) -> dict[str, Lan
         question: Language(Vocabulary(dict.fromkeys(leaves(tuple(trees)))), notation=notation, is_tree=True),
         answer: Language(Vocabulary(dict.fromkeys(answers)), notation=notation),
     }
-
-
-def _filled(structures: list[Structure]) -> Mask:
-    return np.fromiter(map(bool, structures), bool, len(structures))

@@ -10,9 +10,8 @@ from hashlib import blake2b
 from itertools import chain, product
 from typing import Any, cast
 
-from raamsim.data.caches import kept
 from raamsim.data.trees import Structure, leaves, map_words, renamed, subtrees
-from raamsim.interruption import interruptibly
+from raamsim.interruption import interruptibly, kept
 
 # For each column, something for each of its words.
 ByWord = Mapping[str, Mapping[str, str]]

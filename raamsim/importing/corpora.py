@@ -14,6 +14,7 @@ from raamsim.data.files import ZIP_START, naming, read_bytes, read_text
 from raamsim.data.grammar.reading import in_usual_notation, looks_like_grammar
 from raamsim.data.grammar.source import USUAL_DEPTH, Grammar
 from raamsim.data.language import Notation
+from raamsim.data.lexicon import Lexicon
 from raamsim.data.spec import explain
 from raamsim.data.text import Capitals, as_one_word, counted, excerpt, legible, listed, plain_words, tidy
 from raamsim.data.trees import bracketed_or_word, leaves, map_words, parse_tree_or_word
@@ -126,6 +127,7 @@ class Imported(NamedTuple):
     test_share: float = 0
     may_be_letters: bool = False
     has_tree_questions: bool = False
+    codes: Sequence[Lexicon] = ()  # Any that are given for its first columns.
 
     def holds_trees(self, column: str) -> bool:
         return self.valence > 0 or (self.has_tree_questions and column != self.corpus.columns[1])

@@ -15,9 +15,9 @@ from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Setting, Settings
 from raamsim.models.elman.kind import ELMAN
 from raamsim.models.feedforward.network import FEED_FORWARD
-from raamsim.models.gated.kind import GATED
+from raamsim.models.gated.network import GATED
 from raamsim.models.raam.kind import RAAM
-from raamsim.models.transformer.kind import TRANSFORMER
+from raamsim.models.transformer.network import TRANSFORMER
 from raamsim.models.tree.network import TREE
 from raamsim.tasks.task import Task
 
@@ -50,14 +50,7 @@ def _with_all_settings(kind: NetworkKind) -> NetworkKind:
     return replace(kind, settings=create_model(name, __base__=bases, __doc__=kind.settings.__doc__))
 
 
-register(RAAM)
-register(RECURRENT)
-register(FEED_FORWARD)
-register(ELMAN)
-register(TREE)
-register(*GATED)
-register(ATTENTION)
-register(*TRANSFORMER)
+register(RAAM, RECURRENT, FEED_FORWARD, ELMAN, TREE, *GATED, ATTENTION, *TRANSFORMER)
 
 
 def network_names(task: type[Task]) -> list[str]:

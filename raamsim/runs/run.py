@@ -255,7 +255,7 @@ class Run:
         self._enter_stage()
         snapshot = self.snapshot
         position = snapshot.position
-        program = snapshot.network.training(position.stage).program
+        program = snapshot.network.training(position.stage)
         next_check, next_point = self._next_stops(len(program))
         epochs = min(next_point - position.stage_epoch, (position.cursor + items) // len(program) + 1)
         if last_epoch is not None:

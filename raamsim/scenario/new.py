@@ -153,7 +153,7 @@ def new_scenario(
     corpus = data.corpus
     architecture = architecture or usual_architecture(kind_made(data) if data.grammar else data_kind)
     require_words_or_letters(data, architecture, holds_out=bool(test_share or data.test_count))
-    parts = architecture.design(data._replace(test_share=test_share), lexicons)
+    parts = architecture.design(data._replace(test_share=test_share, codes=lexicons))
     parts["settings"]["test_share"] = test_share
     if data.test_count:
         parts["held_out"] = {"rows": list(range(len(corpus.rows) - data.test_count, len(corpus.rows)))}

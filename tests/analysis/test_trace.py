@@ -16,7 +16,7 @@ from raamsim.runs.changes import with_item_learned
 
 def learning_steps(snapshot, row=None):
     network = snapshot.network
-    row = int(network.training(snapshot.position.stage).rows[0]) if row is None else row
+    row = int(network.epoch_rows(snapshot.position.stage)[0]) if row is None else row
     item = network.training_item(snapshot.stage, row)
     return narrator_of(network).learning(row, item, snapshot.preview(item)).steps
 
@@ -50,7 +50,7 @@ def test_the_steps_hold_the_consoles_numbers(name):
 def test_a_learning_step_is_the_trainers_and_looking_changes_nothing(name):
     run = trained(name, "paper", 2)
     snapshot, before = run.snapshot, tables(run.network.weights)
-    program, rows = snapshot.network.training(0)
+    program, rows = snapshot.network.training(0), snapshot.network.epoch_rows(0)
     at = shuffled(program, snapshot.stage_seed, 2)[0]
     found = learning_steps(snapshot, rows[at])
     assert all(map(np.array_equal, before, tables(snapshot.learner.weights)))

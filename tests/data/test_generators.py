@@ -79,7 +79,7 @@ def test_no_unseen_statement_is_trained_on(name):
     scenario = built_in(name)
     network = scenario.build()
     stages = range(len(scenario.chosen_recipe.stages))
-    taught = {network.dataset.text("question", row) for stage in stages for row in network.training(stage).rows}
+    taught = {network.dataset.text("question", row) for stage in stages for row in network.epoch_rows(stage)}
     unseen = unseen_statements(scenario, "true") + unseen_statements(scenario, "false")
     assert taught and unseen and not taught & {" ".join(words) for words in unseen}
 

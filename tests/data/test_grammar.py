@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from raamsim.data.grammar.generating import generate
+from raamsim.data.grammar.generating import Generator
 from raamsim.data.grammar.reading import GrammarError, looks_like_grammar, read_rules
 from raamsim.data.grammar.source import EXAMPLES, Grammar
 from raamsim.data.trees import depth, parse_tree
@@ -49,8 +49,8 @@ def test_a_paired_grammar_gives_every_pair_with_tags_and_classes():
 
 
 def test_it_generates_the_published_scan_set():
-    items = generate(read_rules(SCAN), depth=1, most=21_000).items
-    lines = sorted(f"IN: {item.phrase.text} OUT: {item.phrase.translation}\n" for item in items)
+    items, *_ = Generator(read_rules(SCAN), depth=1, has_old_depths=False).generate(most=21_000, seed=1, answers=())
+    lines = sorted(f"IN: {item.text} OUT: {item.translation}\n" for item in items)
     digest = hashlib.sha256("".join(lines).encode()).hexdigest()
     assert digest == "6be4b39bc8bf3a20be810b6991250d0493e608560609db6765dd679e1ed1c98e"
 

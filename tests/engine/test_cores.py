@@ -23,7 +23,7 @@ def learned(monkeypatch, name, settings, batch, threads, items=400):
     monkeypatch.setenv("RAAMSIM_CORES", str(threads))
     monkeypatch.setattr(calls, "LARGE", 0)
     snapshot = raamsim.load(name, recipe="quick", batch=batch, **settings).snapshot
-    learner, program = snapshot.learner.copy(), snapshot.network.training(0).program
+    learner, program = snapshot.learner.copy(), snapshot.network.training(0)
     played = learner.train(program, snapshot.method, snapshot.schedule(3), 5, 0, items)
     return learner.weights.flat - snapshot.learner.weights.flat, played
 

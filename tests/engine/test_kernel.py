@@ -17,7 +17,7 @@ def steady(rate, momentum=0.0, epochs=1):
 
 def order(run, epoch):
     snapshot = run.snapshot
-    program, rows = snapshot.network.training(0)
+    program, rows = snapshot.network.training(0), snapshot.network.epoch_rows(0)
     return rows[shuffled(program, snapshot.stage_seed, epoch)]
 
 
@@ -114,7 +114,7 @@ def test_the_logistic_is_accurate_in_its_tails():
 
 @pytest.mark.parametrize("batch", [1, 16])
 def test_each_epoch_presents_every_item_once_in_a_new_order(batch):
-    program = raamsim.load("translation-memorise").network.training(0).program
+    program = raamsim.load("translation-memorise").network.training(0)
     first, second = (shuffled(program, 1, epoch).tolist() for epoch in (0, 1))
     assert sorted(first) == sorted(second) == list(range(216))
     assert first != second
@@ -122,7 +122,7 @@ def test_each_epoch_presents_every_item_once_in_a_new_order(batch):
 
 def test_jitter_is_in_proportion_to_the_net_input():
     snapshot = raamsim.load("categories", jitter=0.01).snapshot
-    tape, _ = item = snapshot.network.training(0).program.items[0]
+    tape, _ = item = snapshot.network.training(0).items[0]
     frame = snapshot.preview(item)[0].frame
     *_, last, answering = (event for event in tape.events if hasattr(event, "net"))
     shares = (answering.source.of(frame) - last.output.of(frame)) / last.net.of(frame)

@@ -31,7 +31,7 @@ def run(tmp_path_factory):
 @pytest.fixture
 def workspace(run, window, user):
     opened = window.tabs.add(Saved(run.snapshot, Notebook()))
-    row = int(run.network.training(0).rows[9])
+    row = int(run.network.epoch_rows(0)[9])
     opened.document.point_at_row("english", row)
     return opened
 

@@ -22,19 +22,19 @@ def test_the_grammar_gives_the_published_commands():
 
 @pytest.mark.parametrize(("name", "items"), [("commands", 1_673), ("commands-length", 16_990)])
 def test_the_splits_have_their_sizes(name, items):
-    assert len(built_in(name).build().training(0).rows) == items
+    assert len(built_in(name).build().epoch_rows(0)) == items
 
 
 def test_jump_is_trained_only_alone_and_as_a_tenth_of_the_items():
     network = built_in("commands-jump").build()
-    presented = [network.dataset.structures["source"][row] for row in network.training(0).rows]
+    presented = [network.dataset.structures["source"][row] for row in network.epoch_rows(0)]
     assert network.dataset.held_out.sum() == 7_706 and len(presented) == 14_670
     assert [command for command in presented if "jump" in command] == [("jump",)] * 1_467
 
 
 def test_a_share_for_rare_words_changes_nothing_where_no_word_is_rare():
     scenario = built_in("translation-gated").with_settings({"test_share": 0})
-    plain, boosted = (scenario.with_settings({"rare_share": x}).build().training(0).rows for x in (0, 0.3))
+    plain, boosted = (scenario.with_settings({"rare_share": x}).build().epoch_rows(0) for x in (0, 0.3))
     assert np.array_equal(plain, boosted)
 
 

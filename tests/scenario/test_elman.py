@@ -90,7 +90,7 @@ def test_any_word_that_may_follow_is_right(trained):
 
 def test_held_out_sentences_are_not_in_the_stream():
     network = raamsim.load("elman-words", test_share=0.5, stream=500).network
-    assert not network.dataset.held_out[network.training(0).rows].any()
+    assert not network.dataset.held_out[network.epoch_rows(0)].any()
 
 
 def test_training_groups_the_words_by_class(trained):

@@ -44,7 +44,7 @@ def test_an_epochs_rows_are_known_without_recording(name, monkeypatch):
         patch.setattr(Tape, "__init__", None)
         counts = [len(network.epoch_rows(stage)) for stage in range(len(network.recipe.stages))]
     for stage, count in enumerate(counts):
-        program = network.training(stage).program
+        program = network.training(stage)
         assert count == len(program) and all(tape.ops for tape in program.tapes)
 
 
@@ -79,9 +79,9 @@ def test_a_released_network_goes_on_as_before():
     for _ in range(2):
         kept.train(1)
         released.train(1)
-        program = released.network.training(0).program
+        program = released.network.training(0)
         released.network.release()
-        assert released.network.training(0).program is not program
+        assert released.network.training(0) is not program
     assert same_weights(kept, released) and not released.snapshot.needs_retraining
 
 

@@ -108,9 +108,9 @@ def levels_of(rules: Rules, has_old_depths: bool = False) -> Levels:
     floors, drops = {}, {}
     for group in rules.alternatives.values():
         for alternative in group:
-            placed = list(_placed(alternative.members, 0)) if rules.makes_trees else []
-            floors[alternative] = max((depth for _, depth in placed), default=0)
-            depths = dict(placed)
+            parts = list(placed(alternative.members)) if rules.makes_trees else []
+            floors[alternative] = max((depth for _, depth in parts), default=0)
+            depths = dict(parts)
             drops[alternative] = [depths.get(number, 0) for number in range(len(alternative.uses))]
     children_first, returns = _walk(rules, {alternative: [0] * len(alternative.uses) for alternative in drops})
     if returns and not rules.makes_trees and not has_old_depths:
@@ -174,12 +174,12 @@ def _how_optional(rules: Rules, children_first: list[str]) -> dict[str, tuple[fl
     return rank
 
 
-def _placed(members: Members, depth: int) -> Iterator[tuple[str | int, int]]:
+def placed(members: Members, depth: int = 0) -> Iterator[tuple[str | int, int]]:
     """Yield each word and use, with the number of brackets around it."""
     inside = depth + 1 if len(members) > 1 else depth
     for member in members:
         if isinstance(member, tuple):
-            yield from _placed(member, inside)
+            yield from placed(member, inside)
         else:
             yield member, inside
 
@@ -212,8 +212,3 @@ def _walk(rules: Rules, drops: Mapping[Alternative, list[int]]) -> tuple[list[st
             elif used not in finished:
                 path[used] = level_uses(used)
     return list(finished), returns
-
-
-def levels_to(depth: int, rules: Rules) -> int:
-    """Return the number of levels down to a depth. Level 0 is a sentence of depth 1, or a tree's lone word."""
-    return depth + 1 if rules.makes_trees else depth

@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from raamsim.data.corpus import Corpus, ItemSource, SourceReport
-from raamsim.data.grammar.generating import USUAL_SAMPLE, Phrase, generate
+from raamsim.data.grammar.generating import USUAL_SAMPLE, Generator, Phrase
 from raamsim.data.grammar.reading import read_rules
-from raamsim.data.grammar.rules import Members, Rules, Use
+from raamsim.data.grammar.rules import Members, Rules, Use, placed
 from raamsim.data.language import Notation
 from raamsim.errors import UserError
 from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
@@ -76,9 +76,9 @@ class Grammar(ItemSource):
 def _generated(source: Grammar) -> Product:
     rules = source.rules()
     answers = _answers(rules) if source.makes == "questions" else []
-    generated = generate(rules, source.depth, source.most, source.seed, source.has_old_depths, answers)
-    items, is_recursive, is_sample, notices = generated
-    phrases = [item.phrase for item in items]
+    generator = Generator(rules, source.depth, source.has_old_depths)
+    phrases, is_sample, notices = generator.generate(source.most, source.seed, answers)
+    is_recursive = generator.levels.is_recursive
     texts = [phrase.text for phrase in phrases]
     columns = {"tree" if rules.makes_trees else "sentence": texts}
     sizes = _node_sizes(rules)
@@ -92,7 +92,7 @@ def _generated(source: Grammar) -> Product:
         columns = {"source": texts, "target": translations}
     tags = tags_of(rules, phrases, [*columns, *_RESERVED_TAGS])
     if is_recursive and (answers or not rules.makes_trees):
-        tags[NESTING] = [str(item.depth) for item in items]
+        tags[NESTING] = [str(phrase.depth) for phrase in phrases]
     depth_tag = NESTING if NESTING in tags and not source.has_old_depths else None
     rows = [list(row) for row in zip(*columns.values(), *tags.values(), strict=True)]
     return Product(
@@ -159,21 +159,14 @@ def word_classes(rules: Rules, is_translation: bool) -> dict[str, str]:
     within: dict[str, str] = {}
     for symbol, group in rules.alternatives.items():
         for alternative in group:
-            words = list(_words(alternative.translation if is_translation else alternative.members))
+            members = alternative.translation if is_translation else alternative.members
+            words = [member for member, _ in placed(members) if isinstance(member, str)]
             for word in words:
                 if len(words) == 1 and not alternative.uses:
                     alone.setdefault(word, symbol)
                 else:
                     within[word] = _FIXED_WORDS
     return alone | {word: name for word, name in within.items() if word not in alone}
-
-
-def _words(members: Members) -> Iterator[str]:
-    for member in members:
-        if isinstance(member, tuple):
-            yield from _words(member)
-        elif isinstance(member, str):
-            yield member
 
 
 def _places(rules: Rules, whole: Phrase) -> Iterator[Place]:

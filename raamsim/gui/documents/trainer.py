@@ -165,7 +165,7 @@ class Trainer:
             run.advance_for(_SLICE_SECONDS, self.last_epoch)
             return started
         before = run.snapshot.position
-        speed = len(run.network.training(before.stage).rows) / seconds_per_epoch
+        speed = len(run.network.epoch_rows(before.stage)) / seconds_per_epoch
         run.advance_for(_SLICE_SECONDS, self.last_epoch, most_items=int(speed / _SLICES_PER_SECOND) + 1)
         return started + (run.snapshot.position.presentations - before.presentations) / speed
 
@@ -183,7 +183,7 @@ class Trainer:
         """Show the item that is learned next, and wait. Return False if the wait was cut short."""
         snapshot = self.run.snapshot
         network, position = snapshot.network, snapshot.position
-        program, rows = network.training(position.stage)
+        program, rows = network.training(position.stage), network.epoch_rows(position.stage)
         order = shuffled(program, snapshot.stage_seed, position.stage_epoch)
         row = int(rows[order[position.cursor]])
         queries = []

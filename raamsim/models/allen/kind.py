@@ -1,11 +1,9 @@
 """Allen's network as a kind: its settings, its defaults, and the captions of its steps."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from raamsim.data.lexicon import Lexicon
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.limits import MAX_HIDDEN
@@ -40,7 +38,7 @@ _FEWEST_HIDDEN, _MOST_SPARE_HIDDEN = 40, 96
 _QUICK_UPDATES, _PAPER_PRESENTATIONS = 8_000, 1_500_000
 
 
-def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
+def design(data: Imported) -> dict[str, Any]:
     items, words = len(data.corpus.rows), len(words_of(data.corpus, data.corpus.columns[0], data.notation))
     if words > MAX_HIDDEN:
         raise UserError(

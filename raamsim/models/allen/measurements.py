@@ -21,6 +21,8 @@ from raamsim.models.common.network import Network
 LATCHING_WEIGHT = 2.5
 TRUE, FALSE = "true", "false"
 _STATEMENTS_LISTED = 10
+# Each statement's place among the rows that are asked, and its rivals' places by their last word.
+_Places = dict[Statement, tuple[int, dict[str, int]]]
 
 
 def measure(network: Recurrent, source: ItemSource) -> Measurements:
@@ -167,14 +169,6 @@ class Belief(NamedTuple):
     is_right: bool
 
 
-class _Questioning(NamedTuple):
-    """The corpus rows to ask. `places` has each statement's place among them, and its rivals' by their last word."""
-
-    rows: Ints
-    places: dict[Statement, tuple[int, dict[str, int]]]
-    exceptions: set[Statement]
-
-
 def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
     """Ask the network about every fact and exception, and mark it so that a constant answer gets none right.
 
@@ -200,8 +194,8 @@ def beliefs(network: Recurrent, taxonomy: Taxonomy) -> list[Belief]:
     return found
 
 
-def _questioning(network: Recurrent, taxonomy: Taxonomy) -> _Questioning:
-    """Find the corpus's rows for each statement about the taxonomy's things, and for its rivals."""
+def _questioning(network: Recurrent, taxonomy: Taxonomy) -> tuple[Ints, _Places, set[Statement]]:
+    """Return the corpus's rows to ask about the taxonomy's things, their places, and the exceptions."""
     thing_of = {statement: thing for thing in taxonomy.things(network.settings) for statement in thing.statements()}
     endings: dict[Structure, dict[str, int]] = {statement[:2]: {} for statement in thing_of}
     rows: list[int] = []
@@ -215,7 +209,7 @@ def _questioning(network: Recurrent, taxonomy: Taxonomy) -> _Questioning:
         rivals = {word: at for word, at in alike.items() if statement._replace(complement=word) not in thing_of}
         places[statement] = alike[statement.complement], rivals
     exceptions = {statement for statement, thing in thing_of.items() if thing.is_exception(statement)}
-    return _Questioning(np.array(rows), places, exceptions)
+    return np.array(rows), places, exceptions
 
 
 # People, and statements about them, in a family tree.
@@ -300,9 +294,8 @@ def ranking(network: Network, tree: FamilyTree) -> Ranking:
             mean_ranks[wording] = float(ranks[others].mean())
     same_meaning = {place for places in places_of.values() for place in places}
     nearest = order[:_STATEMENTS_LISTED].tolist()
-    return Ranking(
-        target, [(statements[at], float(alike[at]), at in same_meaning) for at in nearest], mean_ranks, len(rows)
-    )
+    ranked = [(statements[at], float(alike[at]), at in same_meaning) for at in nearest]
+    return Ranking(target, ranked, mean_ranks, len(rows))
 
 
 def _true_statements(network: Network, tree: FamilyTree) -> tuple[Ints, list[Phrase], dict[Phrase, list[int]]]:

@@ -94,13 +94,14 @@ class Recurrent(OneWordNetwork):
         self._inputs = self.constants.add(self.fixed_inputs)
         self._silence = self.constants.add(self.fixed_inputs[-1])
         self._no_state = self.constants.add(np.zeros(size))
-        self.weights = self.first_weights()
 
     def listen(self, tape: Tape, length: int, is_training: bool) -> Vector:
         """Record a question's cycles, and return the hidden activity of the empty cycle at its end."""
         state = hidden = tape.fetch_zeros(self._no_state)
         for cycle in range(length + 1):
-            tape.record(self._cycle(cycle, length))
+            entering = Heard(Place(self.input), (cycle,)) if cycle < length else Blank(Place(self.input), "")
+            earlier = Copied(Place(self.state), cycle - 1) if cycle else Blank(Place(self.state), "0")
+            tape.record(Cycle(self.question, cycle, (cycle,), (entering, earlier)))
             if cycle:
                 state = tape.mix(self.settings.beta, hidden, self.settings.mu, state)
             if not self.method.is_end_to_end:
@@ -123,8 +124,3 @@ class Recurrent(OneWordNetwork):
         most = max(counts.values(), default=0)
         repeats = [min(round(most / counts[answers[row]]), _MOST_REPEATS) for row in rows]
         return np.repeat(rows, np.array(repeats, np.int64))
-
-    def _cycle(self, number: int, length: int) -> Cycle:
-        word = Heard(Place(self.input), (number,)) if number < length else Blank(Place(self.input), "")
-        state = Copied(Place(self.state), number - 1) if number else Blank(Place(self.state), "0")
-        return Cycle(self.question, number, (number,), (word, state))

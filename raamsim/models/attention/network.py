@@ -1,10 +1,8 @@
 """A gated network with attention keeps every state of its encoder, and its decoder looks back at them."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
-from raamsim.data.lexicon import Lexicon
 from raamsim.engine.layers import Layer
 from raamsim.engine.tape import Tape, Vector
 from raamsim.importing.corpora import Imported
@@ -16,15 +14,15 @@ from raamsim.models.common.kind import Architecture, later_kind
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.specs import Route, TranslateSpec
 from raamsim.models.common.trace import Step
-from raamsim.models.gated.kind import GatedNarrator, gated_epochs, gated_parts
-from raamsim.models.gated.network import CellSettings, DecoderMemory, GatedNetwork, encode
+from raamsim.models.gated.network import (
+    CellSettings,
+    DecoderMemory,
+    GatedNarrator,
+    GatedNetwork,
+    gated_epochs,
+    gated_parts,
+)
 from raamsim.tasks.task import TranslateTask
-
-
-class AttentionSpec(TranslateSpec):
-    """A gated encoder and decoder. For each word, the decoder looks back at all the encoder's states."""
-
-    kind: Literal["attention"]
 
 
 class AttentionNetwork(GatedNetwork):
@@ -46,12 +44,11 @@ class AttentionNetwork(GatedNetwork):
         size, colour = self.hidden.size, self.colour(column)
         query = Group.plain(f"{column} query", "inner", colour, size)
         self.queries[column] = self.add_layer(query.label, self.hidden, query, centred_from=size)
-        self.add_read_out(
-            column, Group(f"{column} state and blend", "inner", colour, (("state", size), ("blend", size)))
-        )
+        both = Group(f"{column} state and blend", "inner", colour, (("state", size), ("blend", size)))
+        self.add_read_out(column, both)
 
     def read(self, tape: Tape, route: Route, length: int, turns: int, first_slot: int) -> DecoderMemory:
-        states = encode(tape, self.encoders[route.source], length, first_slot)
+        states = self.encoders[route.source].encode(tape, length, first_slot)
         kept = tape.new_list(self.hidden.size, length)
         for state in states:
             kept = tape.append(kept, state)
@@ -84,7 +81,7 @@ class AttentionNarrator(GatedNarrator):
 _UPDATES, _UPDATES_PER_ITEM = 3_000, 2
 
 
-def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
+def design(data: Imported) -> dict[str, Any]:
     """Choose the network and the training for imported pairs."""
     network, items, hidden = defaults.translating("attention", data), data.training_count, 64
     batch, decay = defaults.batch_size(data), 0.3 if items < FEW_ITEMS else 0.05
@@ -92,5 +89,8 @@ def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
     return gated_parts(network, {"hidden": hidden}, epochs, 0.01, batch, decay)
 
 
+AttentionSpec = TranslateSpec.for_kind(
+    "attention", "A gated encoder and decoder. For each word, the decoder looks back at all the encoder's states."
+)
 _OFFER = Architecture.usual("attention", "Pairs: a gated network with attention, as of 2015", TranslateTask, design)
 ATTENTION = later_kind(AttentionSpec, AttentionNetwork, CellSettings, AttentionNarrator, _OFFER)

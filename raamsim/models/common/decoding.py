@@ -51,15 +51,11 @@ class Codebook:
     def read(self, patterns: Floats, numbers: Sequence[int]) -> list[Word]:
         """Return each pattern's word. `numbers` are what `nearest` gave, so that a tie is broken in one way only."""
         shortlists = np.argsort(-self._fits(patterns), axis=1)[:, :_CANDIDATES].tolist()
-        words = []
-        for pattern, number, shortlist, is_weak in zip(
-            patterns, numbers, shortlists, self.is_weak(patterns), strict=True
-        ):
+        words, weak = [], self.is_weak(patterns).tolist()
+        for pattern, number, shortlist, is_weak in zip(patterns, numbers, shortlists, weak, strict=True):
             ranked = [number, *(other for other in shortlist if other != number)][:_CANDIDATES]
-            candidates = list(
-                zip([self.words[at] for at in ranked], self._values(pattern, ranked).tolist(), strict=True)
-            )
-            words.append(Word(self.words[number], bool(is_weak), candidates))
+            spellings, values = [self.words[at] for at in ranked], self._values(pattern, ranked).tolist()
+            words.append(Word(self.words[number], is_weak, list(zip(spellings, values, strict=True))))
         return words
 
     def _fits(self, patterns: Floats) -> Floats:
@@ -130,8 +126,7 @@ class Decoding:
     levels: list[Level]
     codebook: Codebook
     widths: Sequence[int]
-    is_tree: bool = False
-    is_forward: bool = False  # A sentence comes out from its first word.
+    is_backward: bool = False  # A RAAM pops a sentence from its last word to its first.
 
     def pops(self, item: int = 0) -> list[Pop]:
         """The cycles of one item, level by level."""
@@ -156,8 +151,7 @@ class Decoding:
             for child, word in enumerate(pop.words):
                 if word and word.text != STOP:
                     placed.append(((*pop.path, child), word))
-        # A RAAM pops a sentence from its last word to its first.
-        placed.sort(key=lambda pair: pair[0], reverse=not (self.is_tree or self.is_forward))
+        placed.sort(key=lambda pair: pair[0], reverse=self.is_backward)
         return [word for _, word in placed]
 
     def chances(self) -> Floats:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from raamsim.data.trees import Path
 from raamsim.engine.tape import Vector
-from raamsim.models.common.groups import Place
+from raamsim.models.common.groups import Group, Place
 
 
 class Heard(NamedTuple):
@@ -40,6 +40,11 @@ class Cycle(NamedTuple):
     number: int
     path: Path
     inputs: tuple[Heard | Blank | Copied, ...]
+
+    @classmethod
+    def of_word(cls, column: str, number: int, units: Group, *beside: Blank | Copied) -> "Cycle":
+        """Return the cycle in which a sentence's word of this number enters the first part of some units."""
+        return cls(column, number, (number,), (Heard(Place(units), (number,)), *beside))
 
 
 class Transformed(NamedTuple):

@@ -1,24 +1,90 @@
-"""The record in which a kind of network declares everything that is particular to it."""
+"""What a kind of network declares: its classes, its offers for imported data, its designs and its rules for stages."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, get_args
 
-from raamsim.data.corpus import ItemSource
-from raamsim.data.lexicon import Lexicon
+import numpy as np
+
+from raamsim.data.corpus import Corpus, ItemSource, Mask
 from raamsim.importing.corpora import Imported
 from raamsim.importing.options import Kind, Options
-from raamsim.models.common.designs import Design, Plan, StageRules
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
-from raamsim.models.common.settings import Recipe, Setting, Settings, declared_in
-from raamsim.models.common.specs import NetworkSpec
+from raamsim.models.common.settings import Recipe, Setting, Settings, Stage, declared_in
+from raamsim.models.common.specs import Lexicons, NetworkSpec
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.task import AnswerTask, Task, TranslateTask
 
+
+class Plan(NamedTuple):
+    """The parts of a scenario that a design reads. It may change the first four. `held_out` has a flag for each row."""
+
+    network: NetworkSpec
+    lexicons: Lexicons
+    settings: Settings
+    recipes: Mapping[str, Recipe]
+    corpus: Corpus
+    held_out: Mask
+
+    def has_items_for(self, stage: Stage, *columns: str) -> bool:
+        """Say whether the stage trains on any row that has text in all these columns."""
+        rows = ~self.held_out & self.corpus.matching(stage.only)
+        for column in columns:
+            rows &= np.array(self.corpus.cells(column), object) != ""
+        return bool(rows.any())
+
+
+@dataclass(frozen=True)
+class Design(ABC):
+    """A ready-made network with its training stages, which can be fitted to any data that it suits."""
+
+    name: str
+    title: str
+    about: str
+
+    @abstractmethod
+    def obstacle(self, plan: Plan) -> str:
+        """Return why this design can't work on the plan's data, or "" if it can."""
+
+    @abstractmethod
+    def is_used_by(self, plan: Plan) -> bool:
+        """Say whether the plan has this design already."""
+
+    @abstractmethod
+    def applied_to(self, plan: Plan) -> Plan:
+        """Return the plan with this design's network and stages."""
+
+
+@dataclass(frozen=True)
+class StageRules:
+    """The rules for editing a kind's stages. These suit a network that learns as a whole; other kinds override them."""
+
+    has_paper_recipe: bool = True
+
+    def describe(self, task: str) -> tuple[str, str]:
+        """Return the title of a stage's task, and a sentence that explains it."""
+        return task.capitalize(), "The whole network learns."
+
+    def new_stage(self, plan: Plan, recipe: str, task: str) -> Stage:
+        """Return a stage with this task, and with a schedule that suits the recipe."""
+        last = plan.recipes[recipe].stages[-1]
+        return last.replace(name="Training", task=task, only={}, most_depth=0, most_length=0, until=None)
+
+    def flaws(self, plan: Plan) -> Iterator[str]:
+        """Yield a sentence for each thing in the plan that can't work."""
+        if "paper" in plan.recipes and not self.has_paper_recipe:
+            yield "This network has no paper recipe: it is not in the papers of 1991."
+        for recipe in plan.recipes.values():
+            for stage in recipe.stages:
+                if not plan.has_items_for(stage):
+                    yield f'The stage "{stage.name}" would have no items to train on.'
+
+
 Measurements = dict[str, float]
-DesignMaker = Callable[[Imported, Sequence[Lexicon]], dict[str, Any]]
+DesignMaker = Callable[[Imported], dict[str, Any]]
 # For each task, the kind of data that it usually takes, and an example of that.
 _USUAL_DATA: dict[type[Task], tuple[Kind, str]] = {
     TranslateTask: ("pairs", "command\tactions\njump twice\tJUMP JUMP\nwalk and jump\tWALK JUMP"),
@@ -37,7 +103,7 @@ class Advice(NamedTuple):
 class Architecture(NamedTuple):
     """A network that New Experiment offers for one kind of data.
 
-    From the data and any codes given, `design` makes a scenario's network, settings, lexicons and recipes.
+    From the data, `design` makes a scenario's network, settings, lexicons and recipes.
     `name` is its value of `--network`; those for different kinds of data may share one.
     """
 
@@ -69,15 +135,6 @@ class Architecture(NamedTuple):
         return options._replace(keeps_repeats=True) if self.predicts else options
 
 
-class QuickOnlyRules(StageRules):
-    """The rules of a network that came after the papers, and so has only the quick recipe."""
-
-    def flaws(self, plan: Plan) -> Iterator[str]:
-        if "paper" in plan.recipes:
-            yield "This network has no paper recipe: it is not in the papers of 1991."
-        yield from super().flaws(plan)
-
-
 @dataclass(frozen=True)
 class NetworkKind:
     """A kind of network. `name` is the `kind` of its spec, and `tasks` are those that it can do."""
@@ -97,7 +154,7 @@ class NetworkKind:
     sources: tuple[type[ItemSource], ...] = ()
     architectures: tuple[Architecture, ...] = ()
     designs: tuple[Design, ...] = ()
-    rules: StageRules = field(default_factory=StageRules)
+    rules: StageRules = StageRules()
     # What a stage may name as its `task`, if the kind has several ways of learning.
     ways_to_learn: tuple[str, ...] = ()
 
@@ -118,6 +175,5 @@ def later_kind(
 ) -> NetworkKind:  # fmt: skip
     """Declare a kind that came after the papers. It does the one task that it is offered for."""
     [name] = get_args(spec.model_fields["kind"].annotation)
-    return NetworkKind(
-        name, spec, network, (offer.task,), settings, narrator=narrator, architectures=(offer,), rules=QuickOnlyRules()
-    )
+    rules, tasks = StageRules(has_paper_recipe=False), (offer.task,)
+    return NetworkKind(name, spec, network, tasks, settings, narrator=narrator, architectures=(offer,), rules=rules)

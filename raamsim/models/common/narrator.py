@@ -95,7 +95,10 @@ class Narrator:
     def way(self, query: Query) -> tuple[list[Step], Decoding]:
         """Return the steps from an input to its output, and the output. Here, all goes through one pattern."""
         encoding = self.encoding(query.route.source, query.structure)
-        self._add_guesses(query, encoding)
+        for step in encoding if self.shows_guesses else ():
+            [answer] = self._onward(query, step.whole, self.network.decode(query.route, step.whole.values[None]))
+            step.include([answer])
+            step.guess = answer.label
         decoding = self.network.decode(query.route, encoding[-1].whole.values[None])
         return encoding + self._onward(query, encoding[-1].whole, decoding), decoding
 
@@ -194,12 +197,6 @@ class Narrator:
         if has_runner_up and isinstance(part, Label) and part.reading and len(part.reading.candidates) > 1:
             second, _ = part.reading.candidates[1]
             trace.notes[part].append(f"second choice: {self.label(trace.target, second).text}")
-
-    def _add_guesses(self, query: Query, encoding: list[Step]) -> None:
-        for step in encoding if self.shows_guesses else ():
-            [answer] = self._onward(query, step.whole, self.network.decode(query.route, step.whole.values[None]))
-            step.include([answer])
-            step.guess = answer.label
 
     def _onward(self, query: Query, pattern: Pattern, decoding: Decoding) -> list[Step]:
         """Return the steps from an encoder's pattern through any transformation net, and those of its `decoding`."""

@@ -3,12 +3,12 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from raamsim.data.asking import Phrasebook, Reader
-from raamsim.data.caches import kept
 from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.grammar.source import Grammar
 from raamsim.data.language import Language
@@ -18,7 +18,7 @@ from raamsim.engine.layers import Floats, Ints, Layer, Layout, Weights
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Constants, Tape, Vector
 from raamsim.errors import UserError
-from raamsim.interruption import interruptibly
+from raamsim.interruption import interruptibly, kept
 from raamsim.limits import MAX_WEIGHTS
 from raamsim.models.common.decoding import Decoding
 from raamsim.models.common.groups import Group, Link, Wire
@@ -52,21 +52,13 @@ class Blueprint(NamedTuple):
     grammar: Grammar | None = None  # The one that made the corpus, if any did.
 
 
-class Training(NamedTuple):
-    """A stage's items, and the corpus row of each."""
-
-    program: Program
-    rows: Ints
-
-
 class Network(ABC):
     """A network with its weights, its data, and a task for each of its routes.
 
-    A subclass adds its layers, and then sets `weights` to `first_weights()`. Weights are never changed in place:
-    `with_weights` makes a copy of the network, which shares all that doesn't depend on them.
+    A subclass adds its layers when it is made. Weights are never changed in place: `with_weights` makes a copy of
+    the network, which shares all that doesn't depend on them.
     """
 
-    weights: Weights
     # Whether a code of all ones is kept for marking where an item stops.
     has_stop_marker = False
     # If it is not 0, the hidden units run from about -span to span. Representations are rescaled to run from 0 to 1.
@@ -186,6 +178,10 @@ class Network(ABC):
             raise UserError(f"A network may have {MAX_WEIGHTS:,} weights at most.")
         self.links.append(Link(layer, source, target, softmax, bias))
         return layer
+
+    @cached_property
+    def weights(self) -> Weights:
+        return self.first_weights()
 
     def first_weights(self) -> Weights:
         """Draw the weights that training starts from."""
@@ -317,12 +313,12 @@ class Network(ABC):
         """Return the rows that the stage of this number presents. This records no tape, so it is quick."""
         return self.cached(("presented", number), lambda: self.presented(self.recipe.stages[number]))
 
-    def training(self, number: int) -> Training:
-        """Return the items of the stage of this number, ready for the kernel."""
+    def training(self, number: int) -> Program:
+        """Return the items of the stage of this number, ready for the kernel. `epoch_rows` has the row of each."""
         stage, rows = self.recipe.stages[number], self.epoch_rows(number)
         if not len(rows):
             raise UserError(f'The stage "{stage.name}" has nothing to train on: hold less out, or raise its limits.')
-        return Training(self.cached(("stage", number), lambda: self._program(self.training_items(stage, rows))), rows)
+        return self.cached(("stage", number), lambda: self._program(self.training_items(stage, rows)))
 
     # Asking it.
 

@@ -21,7 +21,7 @@ from raamsim.models.common.specs import Route
 class OneWordNetwork(Network):
     """Encodes the column `question` on the `hidden` units, and reads the column `answer` from them through one layer.
 
-    A subclass adds its own layers, calls `add_read_out`, draws its first weights, and writes `listen`.
+    A subclass adds its own layers, calls `add_read_out`, and writes `listen`.
     `word_codes` and `answer_codes` have a row for each word, with only that word's unit on.
     """
 

@@ -35,10 +35,8 @@ class StreamSettings(Settings):
     stream: int = setting(
         10_000,
         "Sentences in the stream",
-        (
-            "This many sentences are joined into one stream, or all the data if that is more. "
-            "An epoch is one pass over them."
-        ),
+        "This many sentences are joined into one stream, or all the data if that is more. "
+        "An epoch is one pass over them.",
         "stream",
         ge=10,
         le=MOST_SENTENCES,
@@ -87,7 +85,7 @@ class Guesses(OneUnitEach):
 class PredictingNetwork(OneWordNetwork):
     """Learns from every word of a stream, in which each sentence comes as often as the task says that it should.
 
-    A subclass adds its layers and its read-out, draws its first weights, and writes `hear`.
+    A subclass adds its layers and its read-out, and writes `hear`.
     """
 
     spec: NextWordSpec

@@ -5,9 +5,9 @@ There is a spec for each task that several kinds of network can do. A kind's own
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self, cast
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from raamsim.data.corpus import Corpus, Dataset, Mask, tree_question_languages
 from raamsim.data.grammar.source import Grammar
@@ -50,6 +50,12 @@ class NetworkSpec(Spec):
     """A scenario's `network`. Each kind has a subclass, which says all that is known before a network is built."""
 
     kind: str
+
+    @classmethod
+    def for_kind(cls, kind: str, about: str) -> type[Self]:
+        """Return the spec of a kind that adds nothing to this one but its name."""
+        name = kind.title().replace("-", "") + "Spec"
+        return create_model(name, __base__=cls, __doc__=about, kind=(cast(Any, Literal)[kind], ...))
 
     @property
     @abstractmethod
@@ -259,10 +265,10 @@ class NextWordSpec(NetworkSpec):
         return NextWordOfList(route.name, split, self.sentence, self.evenly_by)
 
 
-def words_of(corpus: Corpus, column: str, notation: Notation | None = None) -> list[str]:
+def words_of(corpus: Corpus, column: str, notation: Notation) -> list[str]:
     """Return a column's words, in the order of their first use."""
-    split = (notation or Notation()).split
-    return list(dict.fromkeys(word for cell in dict.fromkeys(corpus.cells(column)) for word in split(tidy(cell))))
+    cells = dict.fromkeys(corpus.cells(column))
+    return list(dict.fromkeys(word for cell in cells for word in notation.split(tidy(cell))))
 
 
 def require_known(where: str, what: str, names: Iterable[str], known: Collection[str]) -> None:

@@ -174,20 +174,17 @@ class Trace:
     def is_learning(self) -> bool:
         return self.training_item is not None
 
-    def in_phase(self, phase: str) -> list[Step]:
-        return [step for step in self.steps if step.phase == phase]
-
     @property
     def encoding(self) -> list[Step]:
-        return self.in_phase("encode")
+        return [step for step in self.steps if step.phase == "encode"]
 
     @property
     def net(self) -> list[Step]:
-        return self.in_phase("transform")
+        return [step for step in self.steps if step.phase == "transform"]
 
     @property
     def decoding(self) -> list[Step]:
-        return self.in_phase("decode")
+        return [step for step in self.steps if step.phase == "decode"]
 
     @property
     def start(self) -> Pattern:

@@ -57,9 +57,8 @@ class TraceReader:
         if step:
             self._begin(step)
             self._opening = None
-        self.read(
-            item[0].events, trace(self.network.constants, item, self.network.weights, given), self.network.weights
-        )
+        weights = self.network.weights
+        self.read(item[0].events, trace(self.network.constants, item, weights, given), weights)
 
     def read(self, events: list[object], frame: Floats, weights: Weights) -> None:
         """Read some events, whose numbers are in `frame` and were computed with `weights`."""

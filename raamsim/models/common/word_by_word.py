@@ -43,7 +43,7 @@ class WordByWordSettings(Settings):
 class WordByWordNetwork(Network):
     """Each turn is fed the last word, and gives the chances of the next. The end mark also starts a translation.
 
-    A subclass adds its layers and `read_outs`, draws its first weights, and writes the four abstract methods.
+    A subclass adds its layers, fills in `code_layers` and `read_outs`, and writes the three abstract methods.
     Between turns it keeps a *memory* of its own design, whose `latest` is the pattern of the last step.
     """
 
@@ -55,6 +55,7 @@ class WordByWordNetwork(Network):
         super().__init__(blueprint)
         self.hidden = Group.plain("state", "hidden", None, self.settings.hidden)
         self.word_codes = {name: self.constants.add_one_hot(len(self.words_of(name))) for name in self.spec.columns}
+        self.code_layers: dict[str, Layer] = {}  # By the column whose words they turn into codes.
         self.read_outs: dict[str, Layer] = {}  # By the column whose words they give.
 
     @abstractmethod
@@ -69,15 +70,11 @@ class WordByWordNetwork(Network):
     def represent(self, tape: Tape, route: Route, length: int) -> Vector:
         """Record the reading of an input, and return the vector that stands for it in maps and probes."""
 
-    @abstractmethod
-    def code_layer(self, column: str) -> Layer:
-        """Return the layer that turns a column's words into their codes."""
-
     def space(self, column: str) -> Group:
         return self.hidden
 
     def word_vectors(self, column: str) -> Floats:
-        layer = self.code_layer(column)
+        layer = self.code_layers[column]
         return np.asarray((self.weights.matrix(layer).T + self.weights.bias(layer))[:-1])
 
     def encoding(self, column: str, structure: Structure) -> Item:
@@ -144,7 +141,7 @@ class WordByWordNetwork(Network):
         place, codes = Place(self.word_units(column, "input")), self.word_codes[column]
         word = tape.fetch(codes, slot)
         for number in range(turns):
-            tape.record(Decoded(column, Cycle(column, number, (number,), (Heard(place, (number,)),))))
+            tape.record(Decoded(column, Cycle.of_word(column, number, place.group)))
             tape.record(Reused(memory.latest))
             tape.record(Heard(place, (number - 1,)))
             memory, result = self.take_turn(tape, route, memory, word)
@@ -192,17 +189,15 @@ class WordByWordNetwork(Network):
                 outputs = chances[rows, len(levels)]
                 chosen = outputs.argmax(axis=1, keepdims=True)
                 deeper = chosen != len(words) - 1
-                # The read-out's input stays on the tape.
-                levels.append(
-                    Level(self.read_outs[column], owners, outputs[:, :0], outputs, chosen, deeper, 1.0 * deeper)
-                )
+                inputs = outputs[:, :0]  # The read-out's input stays on the tape.
+                levels.append(Level(self.read_outs[column], owners, inputs, outputs, chosen, deeper, 1.0 * deeper))
                 owners, rows = owners[deeper[:, 0]], rows[deeper[:, 0]]
                 for owner, number in zip(owners.tolist(), chosen[deeper].tolist(), strict=True):
                     said[owner].append(words[number])
         for owner in owners.tolist():
             said[owner].append(UNFINISHED)
         ran_away = np.isin(np.arange(count), owners)
-        return Decoding(list(map(tuple, said)), ran_away, levels, OneUnitEach(words), [len(words)], is_forward=True)
+        return Decoding(list(map(tuple, said)), ran_away, levels, OneUnitEach(words), [len(words)])
 
     def _numbers_of_turns(self, column: str) -> tuple[int, int]:
         """Return a number of turns that is enough for most items, and the number after which an output is cut off."""

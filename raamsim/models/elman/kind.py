@@ -1,9 +1,7 @@
 """Elman's network as a kind: its settings, its defaults, and the captions of its steps."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from raamsim.data.lexicon import Lexicon
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.defaults import predicting, stream_and_epochs
 from raamsim.models.common.kind import Architecture, NetworkKind
@@ -26,7 +24,7 @@ _SPARE_WORDS = "newword", "newword2", "newword3"
 _SPARE_LETTERS = "#", "@", "§"
 
 
-def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
+def design(data: Imported) -> dict[str, Any]:
     column, (stream, epochs) = data.corpus.columns[0], stream_and_epochs(data)
     known = words_of(data.corpus, column, data.notation)
     spare = [word for word in (_SPARE_LETTERS if data.notation.letters else _SPARE_WORDS) if word not in known][:1]

@@ -9,7 +9,7 @@ from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Tape, Vector
-from raamsim.models.common.events import Blank, Copied, Cycle, Heard
+from raamsim.models.common.events import Blank, Copied, Cycle
 from raamsim.models.common.groups import Group, Place, Wire
 from raamsim.models.common.network import Blueprint
 from raamsim.models.common.predicting import PredictingNetwork
@@ -61,7 +61,6 @@ class Elman(PredictingNetwork):
         self.add_read_out("hidden to next word", label=NEXT, centred=True)
         self.wires = [Wire(self.hidden, self.input, destination_part=1)]
         self._first_context = self.constants.add(np.full(size, FIRST_CONTEXT))
-        self.weights = self.first_weights()
 
     def word_vectors(self, column: str) -> Floats:
         """Return each word's mean hidden pattern over its uses. A word that no sentence has is heard by itself."""
@@ -82,16 +81,16 @@ class Elman(PredictingNetwork):
 
     def mean_patterns(self, name: str, groups: list[list[Structure]]) -> Floats:
         """Average the hidden patterns that each group of word sequences leaves. `name` stands for the groups."""
-        items = (self.hearing(heard) for group in groups for heard in group)
+
+        def hearing(heard: Structure) -> Item:
+            tape = self.forward_tape(("hearing", len(heard)), lambda tape: self.hear(tape, len(heard), run_up=0)[-1])
+            return tape, self.numbers(heard)
+
+        items = (hearing(heard) for group in groups for heard in group)
         program = self.cached(("uses", name), lambda: Program(self.constants, list(items)))
         patterns = program.evaluate(self.weights, self.hidden.size)
         ends = np.cumsum([len(group) for group in groups])
         return np.array([some.mean(axis=0) for some in np.split(patterns, ends[:-1])])
-
-    def hearing(self, heard: Structure) -> Item:
-        """Return the tape whose result is the hidden pattern after just these words, with no run-up."""
-        tape = self.forward_tape(("hearing", len(heard)), lambda tape: self.hear(tape, len(heard), run_up=0)[-1])
-        return tape, self.numbers(heard)
 
     def record_sentence(self, run_up: int, length: int, weight: float) -> Tape:
         """In Elman's own training, the context is never reset, and the weights change after every word."""
@@ -114,15 +113,12 @@ class Elman(PredictingNetwork):
             if slot == run_up:
                 tape.events.clear()  # The run-up only sets the context, so no view steps through it.
             if slot >= run_up:
-                tape.record(self._cycle(slot - run_up))
+                number, place = slot - run_up, Place(self.input, 1)
+                context = Copied(place, number - 1) if number else Blank(place, RUN_UP)
+                tape.record(Cycle.of_word(SO_FAR, number, self.input, context))
             if not self.method.is_end_to_end:
                 hidden = tape.detach(hidden)
             learns = self.method.is_end_to_end or slot == run_up + length - 1
             hidden = tape.apply(self.hidden_layer, tape.join(tape.fetch(self.word_codes, slot), hidden), learns=learns)
             patterns.append(hidden)
         return patterns[run_up:]
-
-    def _cycle(self, number: int) -> Cycle:
-        place = Place(self.input, 1)
-        context = Copied(place, number - 1) if number else Blank(place, RUN_UP)
-        return Cycle(SO_FAR, number, (number,), (Heard(Place(self.input), (number,)), context))

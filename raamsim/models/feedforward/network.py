@@ -8,8 +8,8 @@ from raamsim.data.corpus import ItemSource
 from raamsim.data.spec import Name
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
-from raamsim.models.common.events import Cycle, Heard
-from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.events import Cycle
+from raamsim.models.common.groups import Group
 from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.common.network import Blueprint, Query
 from raamsim.models.common.one_word import OneWordNetwork
@@ -37,10 +37,9 @@ class FeedForward(OneWordNetwork):
         self.input = Group.of_words("input", "input", 0, self.words.words)
         self.encoder = self.add_layer("encoder", self.input, self.hidden)
         self.add_read_out("decoder", label="output", softmax=False)
-        self.weights = self.first_weights()
 
     def listen(self, tape: Tape, length: int, is_training: bool) -> Vector:
-        tape.record(Cycle(self.question, 0, (0,), (Heard(Place(self.input), (0,)),)))
+        tape.record(Cycle.of_word(self.question, 0, self.input))
         tape.steps += 1
         return tape.apply(self.encoder, tape.fetch(self.word_codes, slot=0))
 

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
@@ -32,10 +31,12 @@ STAGE_NAMES = {
 }
 
 
-def design(data: Imported, given: Sequence[Lexicon], by_transformation: bool = False) -> dict[str, Any]:
-    """Choose a port for each column, and the training. The first ports take the `given` codes."""
+def design(data: Imported, by_transformation: bool = False) -> dict[str, Any]:
+    """Choose a port for each column, and the training. The first ports take any given codes."""
     columns = data.corpus.columns
-    lexicons = dict(zip(columns, given, strict=False))
+    if by_transformation and len(columns) < 2:
+        raise UserError("a transformation net maps one column to another, and there is only one.")
+    lexicons = dict(zip(columns, data.codes, strict=False))
     lengths: list[int] = []
     for column in columns:
         items = words_of_items(data, column)
@@ -81,10 +82,8 @@ def advice(data: Imported) -> Advice | None:
         too_many = _MANY_LONG_PAIRS if length > _LONG_SENTENCE or data.notation.letters else _MANY_PAIRS
         is_hard = length * math.log2(vocabulary + 1) > _HARD_BITS or data.notation.letters
         if is_hard and data.training_count >= too_many:
-            size = (
-                f"{data.training_count:,} pairs of up to {max(len(item) for column in columns for item in column)} "
-                f"{data.notation.unit}s"
-            )
+            longest = max(len(item) for column in columns for item in column)
+            size = f"{data.training_count:,} pairs of up to {longest} {data.notation.unit}s"
             return Advice(f"A RAAM may not learn {size}. A gated network usually does better, and sooner.", "gated")
     return None
 

@@ -1,6 +1,6 @@
 """The papers' designs, fitted to any scenario's data, and the rules for a RAAM's training stages."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, permutations
 from typing import Literal
@@ -9,7 +9,7 @@ from raamsim.data import codes
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.limits import MAX_PORTS, MAX_WORDS
-from raamsim.models.common.designs import Design, Plan, StageRules
+from raamsim.models.common.kind import Design, Plan, StageRules
 from raamsim.models.common.settings import Recipe, Stage
 from raamsim.models.common.specs import Route
 from raamsim.models.raam.design import STAGE_NAMES, design
@@ -195,14 +195,10 @@ def _with_lexicon_for(plan: Plan, columns: Sequence[str], preferred: Sequence[st
         own = plan.lexicons[_spec(plan).port_of(column).lexicon]
         classes |= {word: title for word, title in own.classes.items() if word in words}
         aliases |= {alias: meaning for alias, meaning in own.aliases.items() if words >= set(meaning.split())}
-    name = _unused_name("shared", plan.lexicons)
+    names = ("shared" if number == 1 else f"shared {number}" for number in count(1))
+    name = next(name for name in names if name not in plan.lexicons)
     lexicon = codes.usual(list(words)).replace(classes=classes, aliases=aliases)
     return plan._replace(lexicons={**plan.lexicons, name: lexicon}), name
-
-
-def _unused_name(wanted: str, taken: Collection[str]) -> str:
-    names = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
-    return next(name for name in names if name not in taken)
 
 
 class RaamStageRules(StageRules):
@@ -243,7 +239,7 @@ def _default_recipe(plan: Plan, name: str) -> Recipe:
     filled = [row for row in corpus.rows if all(row[: len(columns)])]
     data = Imported(corpus.replace(rows=filled or corpus.rows), ports[0].valence, [], ports[0].notation)
     lexicons = [plan.lexicons[_spec(plan).port_of(column).lexicon] for column in corpus.columns]
-    return RaamRecipe.model_validate(design(data, lexicons)["recipes"][name])
+    return RaamRecipe.model_validate(design(data._replace(codes=lexicons))["recipes"][name])
 
 
 def _direct_route_flaws(spec: RaamSpec) -> Iterator[str]:

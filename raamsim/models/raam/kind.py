@@ -2,9 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -12,12 +10,9 @@ from raamsim.analysis import probes
 from raamsim.analysis.probes import best_unit
 from raamsim.analysis.scores import outcome
 from raamsim.data.corpus import ItemSource
-from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import capitalised
 from raamsim.data.trees import Path, Structure
 from raamsim.engine.layers import Layer
-from raamsim.errors import UserError
-from raamsim.importing.corpora import Imported
 from raamsim.models.common.decoding import STOP, UNFINISHED, Pop, Word
 from raamsim.models.common.kind import Architecture, Measurements, NetworkKind
 from raamsim.models.common.narrator import Narrator, phrases
@@ -173,12 +168,7 @@ def _explain_sentence_pop(step: Step, pop: Pop, test: EndTest, is_last: bool) ->
 
 
 def measure(network: Raam, source: ItemSource) -> Measurements:
-    """Return the measurements that Chrisman reports."""
-    return _errors(network) | _polarity(network)
-
-
-def _errors(network: Raam) -> Measurements:
-    """Count the weak words among the training items, and the errors and near misses among the unseen."""
+    """Return what Chrisman reports: weak words in training, errors and near misses in the test, and negation units."""
     counts = Counter[str]()
     for route in network.routes:
         task, marked = network.task(route), outcome(network, route)
@@ -190,7 +180,7 @@ def _errors(network: Raam) -> Measurements:
             wrong = np.flatnonzero(is_unseen & ~marked.right)
             counts[f"errors.{score}"] += len(wrong)
             counts[f"near_misses.{score}"] += sum(task.is_near_miss(rows[at], marked.outputs[at]) for at in wrong)
-    return dict(counts)
+    return dict(counts) | _polarity(network)
 
 
 def _polarity(network: Raam) -> Measurements:
@@ -208,14 +198,8 @@ _PAIRS = "english\tspanish\nthe dog runs\tel perro corre\nthe cat sleeps\tel gat
 _TREE_PAIRS = "(not (p and q))\t((not p) or (not q))\n(not (p or q))\t((not p) and (not q))"
 
 
-def _with_nets(data: Imported, given: Sequence[Lexicon]) -> dict[str, Any]:
-    if len(data.corpus.columns) < 2:
-        raise UserError("a transformation net maps one column to another, and there is only one.")
-    return design(data, given, by_transformation=True)
-
-
 _joined = partial(Architecture, "raam", design=design, takes_codes=True)
-_apart = partial(Architecture, "transform", design=_with_nets, takes_codes=True)
+_apart = partial(Architecture, "transform", design=partial(design, by_transformation=True), takes_codes=True)
 RAAM = NetworkKind(
     name="raam",
     spec=RaamSpec,

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 
 from raamsim.data.corpus import Corpus, Mask
-from raamsim.data.trees import Structure
+from raamsim.data.trees import Structure, subtrees
 from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape
@@ -44,17 +44,16 @@ class Raam(Network):
         self.ports: dict[str, Port] = {}
         spaces = _spaces(self.spec, settings.hidden)
         for spec in self.spec.ports:
-            lexicon, space, colour = blueprint.lexicons[spec.lexicon], spaces[spec.name], self.colour(spec.reads[0])
+            lexicon, space = blueprint.lexicons[spec.lexicon], spaces[spec.name]
             if spec.valence:
-                port: Port = TreePort(self, spec, lexicon, space, colour)
+                port: Port = TreePort(self, spec, lexicon, space, has_marker=spec.notation.nodes == "ragged")
             else:
-                port = SequencePort(self, spec, lexicon, space, colour, settings.stop_marker)
+                port = SequencePort(self, spec, lexicon, space, has_marker=settings.stop_marker)
             self.ports |= dict.fromkeys(spec.reads, port)
         self.has_stop_marker = any(port.has_marker for port in self.ports.values())
         self.nets = {route.name: self._add_net(route) for route in self.routes if route.via == "net"}
         self.decoders = {route.name: self._add_decoder(route) for route in self.routes if route.via == "decoder"}
         self._one = self.constants.add([1.0])
-        self.weights = self.first_weights()
 
     def space(self, column: str) -> Group:
         return self.ports[column].space
@@ -109,7 +108,7 @@ class Raam(Network):
         net = self.nets.get(route.name)
         vectors = self.through(net, representations) if net else representations
         test = self.end_test(route.target)
-        most = most_cycles or self._most_nodes(route.target)
+        most = most_cycles or 2 * int(self._lengths(route.target).max()) + 2  # With more cycles, it has run away.
         # Each turn decodes one level of every item at once. `owners` says whose each vector is.
         owners = np.arange(len(vectors))
         node_counts = np.ones(len(vectors), np.int64)
@@ -131,7 +130,7 @@ class Raam(Network):
             owners = owners[np.nonzero(goes_on)[0]]
             layer = port.decoder
         structures = port.assemble(levels, ran_away)
-        return Decoding(structures, ran_away, levels, port.codebook, port.widths, is_tree=isinstance(port, TreePort))
+        return Decoding(structures, ran_away, levels, port.codebook, port.widths, isinstance(port, SequencePort))
 
     def end_test(self, column: str) -> EndTest:
         port = self.ports[column]
@@ -146,13 +145,11 @@ class Raam(Network):
 
         def count() -> Ints:
             port, items = self.ports[column], self.dataset.structures[column]
-            return np.array([port.cycle_count(item) if item else 0 for item in interruptibly(items)])
+            if isinstance(port, TreePort):
+                return np.array([len(subtrees([item])) if item else 0 for item in interruptibly(items)])
+            return np.array([len(item) + port.has_marker if item else 0 for item in items])
 
         return self.cached(("lengths", column), count)
-
-    def _most_nodes(self, column: str) -> int:
-        """Return the number of cycles after which a decoding has run away."""
-        return 2 * int(self._lengths(column).max()) + 2
 
     def _nil_radius(self, column: str, port: SequencePort) -> float:
         """Return the distance from nil that best tells the training sentences' last remainders from the others."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from raamsim.data.lexicon import Lexicon
 from raamsim.data.text import excerpt
-from raamsim.data.trees import Path, Structure, nodes, subtrees
+from raamsim.data.trees import Path, Structure, nodes
 from raamsim.engine.layers import CENTRE, Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Codebook, Level
@@ -27,6 +27,7 @@ WORD, NIL = -1, -2
 NIL_VALUE = CENTRE
 # The two parts of a sentence port's input and output.
 WORD_PART, STACK_PART = 0, 1
+_SIDES = {2: ("left", "right"), 3: ("left", "middle", "right")}
 Shape = tuple[tuple[int, ...], ...]
 Reading = tuple[Ints, NDArray[np.bool_], Floats]
 
@@ -41,27 +42,25 @@ class EndTest(NamedTuple):
 class Port(ABC):
     """An encoder and a decoder. The parts of `input` and `output` are a word and the stack, or a node's children."""
 
-    has_marker: bool
-
-    def __init__(
-        self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int, codebook: Codebook
-    ) -> None:
-        self.name = spec.name
-        self.space = space
-        self.colour = colour
-        self.codebook = codebook
+    def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, has_marker: bool) -> None:
+        self.name, self.space, self.has_marker = spec.name, space, has_marker
         self.language = network.language(spec.reads[0])
-        self.codes = network.constants.add(codebook.codes)
+        words, codes = list(lexicon.codes), lexicon.matrix()
+        if has_marker:  # The stop marker is last, with every bit on.
+            words, codes = [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
+        self.codebook = Codebook(words, _tree_codes(spec, lexicon, codes, space.size) if spec.valence else codes)
+        self.codes = network.constants.add(self.codebook.codes)
         self.nil = network.constants.add(np.full(space.size, NIL_VALUE))
+        colour = network.colour(spec.reads[0])
         if spec.valence:
-            children = _children(spec.valence, space.size)
+            names = _SIDES.get(spec.valence) or [f"child {n + 1}" for n in range(spec.valence)]
+            children = tuple((name, space.size) for name in names)
             self.input = Group(f"{self.name} in", "input", colour, children)
             self.output = Group(f"{self.name} out", "output", colour, children)
         else:
             self.input = _word_and_stack(f"{self.name} in", "input", colour, lexicon, ("so far", space.size))
             self.output = _word_and_stack(f"{self.name} out", "output", colour, lexicon, ("the rest", space.size))
         self.widths = [width for _, width in self.input.parts]
-        self._places = [Place(self.input, part) for part in range(len(self.widths))]
         centred_from = 0 if spec.valence else self.widths[0]
         self.encoder = network.add_layer(f"{self.name} encoder", self.input, space, centred_from)
         self.decoder = network.add_layer(f"{self.name} decoder", space, self.output)
@@ -82,10 +81,10 @@ class Port(ABC):
         """Return where each node lies in the structure, and where each of its children does."""
 
     def cycles(self, column: str, shape: Shape) -> list[Cycle]:
-        cycles = []
+        cycles, places = [], [Place(self.input, part) for part in range(len(self.widths))]
         for node, (path, child_paths) in enumerate(self.paths(shape)):
             inputs: list[Heard | Blank | Copied] = []
-            for place, child, child_path in zip(self._places, shape[node], child_paths, strict=True):
+            for place, child, child_path in zip(places, shape[node], child_paths, strict=True):
                 if child == WORD:
                     inputs.append(Heard(place, child_path))
                 elif child == NIL:
@@ -94,10 +93,6 @@ class Port(ABC):
                     inputs.append(Copied(place, child))
             cycles.append(Cycle(column, node, path, tuple(inputs)))
         return cycles
-
-    @abstractmethod
-    def cycle_count(self, structure: Structure) -> int:
-        """Return the length of a structure's shape."""
 
     @abstractmethod
     def read(self, outputs: Floats, test: EndTest) -> Reading:
@@ -111,26 +106,15 @@ class Port(ABC):
 class SequencePort(Port):
     """Pushes a sentence onto a stack a word at a time, and pops it from the last word back."""
 
-    def __init__(
-        self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int, has_marker: bool
-    ) -> None:
-        self.has_marker = has_marker
-        words, codes = _coded_words(lexicon, has_marker)
-        super().__init__(network, spec, lexicon, space, colour, Codebook(words, codes))
-        self._stop = [len(lexicon.codes)] if self.has_marker else []
-
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
         number = self.language.vocabulary.number
-        slots = self._stop + [number[word] for word in structure]  # type: ignore[index]
+        slots = [len(number)] * self.has_marker + [number[word] for word in structure]  # type: ignore[index]
         return _chain(len(slots)), slots
 
     def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
         # The stop marker comes before word 0.
-        places = range(-len(self._stop), len(shape) - len(self._stop))
+        places = range(-1, len(shape) - 1) if self.has_marker else range(len(shape))
         return [((place,), [(place,), (place - 1,)]) for place in places]
-
-    def cycle_count(self, structure: Structure) -> int:
-        return len(self._stop) + len(structure)
 
     def distance_to_nil(self, outputs: Floats) -> Floats:
         """Return each remainder's root-mean-square distance from nil."""
@@ -142,7 +126,7 @@ class SequencePort(Port):
         deeper, tests = np.zeros(words.shape, bool), np.zeros(words.shape, np.float32)
         words[:, WORD_PART] = self.codebook.nearest(outputs[:, : self.widths[0]])
         if test.by == "marker":
-            deeper[:, STACK_PART] = words[:, WORD_PART] != self._stop[0]
+            deeper[:, STACK_PART] = words[:, WORD_PART] != len(self.codebook.words) - 1
         else:
             tests[:, STACK_PART] = self.distance_to_nil(outputs)
             deeper[:, STACK_PART] = tests[:, STACK_PART] > test.threshold
@@ -167,22 +151,6 @@ class TreePort(Port):
     In ragged trees, stop markers fill the places of the children that a node lacks.
     """
 
-    def __init__(self, network: Network, spec: PortSpec, lexicon: Lexicon, space: Group, colour: int) -> None:
-        for word in lexicon.codes:
-            if any(bracket in word for bracket in spec.notation.brackets):
-                raise UserError(f"{excerpt(word)} can't be a word of a tree, as it holds brackets.")
-        self.has_marker = spec.notation.nodes == "ragged"
-        words, codes = _coded_words(lexicon, self.has_marker)
-        needed = units_needed(lexicon)
-        if space.size < needed:
-            raise UserError(
-                f"hidden: the trees of {spec.name} need {needed} hidden units or more, as a "
-                "word's code must fit in them and leave the last unit at 0."
-            )
-        codes = np.pad(codes, ((0, 0), (0, space.size - lexicon.width)))
-        codes[:, -1] = 0
-        super().__init__(network, spec, lexicon, space, colour, Codebook(words, codes))
-
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
         number = self.language.vocabulary.number
         stop, valence = len(number), len(self.widths)
@@ -204,9 +172,6 @@ class TreePort(Port):
             path_of.update(zip(shape[node], child_paths, strict=True))
             paths.append((path_of[node], child_paths))
         return paths[::-1]
-
-    def cycle_count(self, structure: Structure) -> int:
-        return len(subtrees([structure]))
 
     def read(self, outputs: Floats, test: EndTest) -> Reading:
         children = outputs.reshape(-1, self.space.size)
@@ -234,10 +199,20 @@ class TreePort(Port):
         return built
 
 
-def _children(valence: int, size: int) -> tuple[tuple[str, int], ...]:
-    sides = {2: ("left", "right"), 3: ("left", "middle", "right")}
-    names = sides.get(valence) or [f"child {n + 1}" for n in range(valence)]
-    return tuple((name, size) for name in names)
+def _tree_codes(spec: PortSpec, lexicon: Lexicon, codes: Floats, size: int) -> Floats:
+    """Check that trees can hold a lexicon's words, and make their codes as wide as a representation."""
+    for word in lexicon.codes:
+        if any(bracket in word for bracket in spec.notation.brackets):
+            raise UserError(f"{excerpt(word)} can't be a word of a tree, as it holds brackets.")
+    needed = units_needed(lexicon)
+    if size < needed:
+        raise UserError(
+            f"hidden: the trees of {spec.name} need {needed} hidden units or more, as a "
+            "word's code must fit in them and leave the last unit at 0."
+        )
+    codes = np.pad(codes, ((0, 0), (0, size - lexicon.width)))
+    codes[:, -1] = 0
+    return codes
 
 
 def _word_and_stack(label: str, role: Role, colour: int, lexicon: Lexicon, stack: tuple[str, int]) -> Group:
@@ -245,14 +220,6 @@ def _word_and_stack(label: str, role: Role, colour: int, lexicon: Lexicon, stack
     names = [f"{field.name} {bit + 1}" for field in lexicon.fields for bit in range(field.width)]
     names += [f"{name} {unit + 1}" for unit in range(size)]
     return Group(label, role, colour, (("word", lexicon.width), stack), tuple(names))
-
-
-def _coded_words(lexicon: Lexicon, has_marker: bool) -> tuple[list[str], Floats]:
-    """Return the words, and their codes shaped (words, bits). The stop marker is last, with every bit on."""
-    words, codes = list(lexicon.codes), lexicon.matrix()
-    if has_marker:
-        return [*words, STOP], np.vstack([codes, np.ones_like(codes[0])])
-    return words, codes
 
 
 @cache

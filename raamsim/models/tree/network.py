@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from raamsim.data.lexicon import Lexicon
 from raamsim.data.trees import Path, Structure, depth, nodes, subtrees
 from raamsim.engine.layers import Floats, Layer
 from raamsim.engine.program import Item
@@ -57,7 +56,6 @@ class TreeNetwork(OneWordNetwork):
         self.upper = self.add_layer("encoder, second layer", middle, self.hidden, centred_from=middle.size)
         self.add_read_out("read-out", centred=True)
         self._empty = self.constants.add(np.full(size, _EMPTY))
-        self.weights = self.first_weights()
 
     def fold(self, tape: Tape, children: Vector) -> Vector:
         """Record one use of the encoder, and return the node's pattern."""
@@ -158,7 +156,7 @@ class TreeNarrator(Narrator):
         step.detail = "The same encoder is used at every node. The network is given the tree's structure."
 
 
-def design(data: Imported, codes: Sequence[Lexicon]) -> dict[str, Any]:
+def design(data: Imported) -> dict[str, Any]:
     """Choose the network and the training for imported questions."""
     batch = 8 if data.training_count < FEW_ITEMS else 32
     epochs = min(max(_UPDATES * batch // data.training_count, _LEAST_EPOCHS), _MOST_EPOCHS)
