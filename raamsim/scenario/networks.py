@@ -11,8 +11,7 @@ from raamsim.data.hold_out import HeldOut
 from raamsim.data.language import Language
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
-from raamsim.models.common.designs import Plan
-from raamsim.models.common.kind import Architecture
+from raamsim.models.common.kind import Architecture, Plan
 from raamsim.models.common.settings import MAX_STAGES, Stage
 from raamsim.models.common.specs import AnswerSpec, NetworkSpec, NextWordSpec, TranslateSpec
 from raamsim.models.registry import KINDS, TITLES
