@@ -11,8 +11,7 @@ from PySide6.QtGui import QColor
 
 import raamsim
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing import diagram_layout as blocks
-from raamsim.gui.drawing import marks
+from raamsim.gui.drawing import diagram, marks
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.views import likeness
@@ -102,7 +101,7 @@ def test_the_loops_carry_the_last_result_and_the_remainders(view_of, tiles_of):
     before, whole = network.encode("english", [("we", "are", "not"), ("we", "are", "not", "hungry")])
     remainders = [network.through([port.decoder], whole[None])[0, -len(whole) :] for port in network.ports.values()]
     assert len(view.step.moves) == 3
-    ends = tiles_of(view, blocks)
+    ends = tiles_of(view, diagram)
     assert all(holds(ends, pattern) for pattern in (before, whole, *remainders))
     assert [rect.width() / rect.height() for rect, _ in ends] == pytest.approx([8 / 5] * 5)
 
@@ -111,7 +110,7 @@ def test_a_trees_loop_carries_its_subtrees_but_not_its_words(view_of, tiles_of):
     view = view_of(trained("parse-trees").snapshot, text="((D N) V)")
     network = view.document.network
     assert len(view.step.moves) == 2  # One into the input, and one out of the output.
-    assert holds(tiles_of(view, blocks), network.encode(network.encoded_columns[0], [("D", "N")])[0])
+    assert holds(tiles_of(view, diagram), network.encode(network.encoded_columns[0], [("D", "N")])[0])
 
 
 def test_the_decoder_reads_the_result_of_a_net_that_leads_back_to_its_own_space(view_of, tiles_of):
@@ -119,7 +118,7 @@ def test_the_decoder_reads_the_result_of_a_net_that_leads_back_to_its_own_space(
     network, query = view.document.network, view.document.current
     encoded = network.encode(query.route.source, [query.structure])
     result = network.through(network.nets[query.route.name], encoded)
-    drawn, texts = tiles_of(view, blocks), texts_of(view)
+    drawn, texts = tiles_of(view, diagram), texts_of(view)
     assert holds(drawn, encoded[0]) and holds(drawn, result[0])
     assert texts["representation"].x() < texts["transformation net"].x() < texts["new pattern"].x()
 

@@ -49,19 +49,11 @@ class Chart:
             painter.lines([QLineF(rect.left(), y, rect.right(), y)], painter.theme.rule)
             painter.note(QRectF(rect.left() - em * 5.3, y - em / 2, em * 5, em), f"{level:g}{unit}", RIGHT)
 
-    def draw_bar(self, slot: QRectF, value: float, fill: str, outline: str = "") -> None:
-        """Draw a bar as wide as the slot. Even the shortest bar can be seen."""
-        height = max(self.rect.bottom() - float(self.y(value)), self.painter.pixel)
-        self.painter.box(band(slot, -height, height), fill, outline, 1.6 * self.painter.pixel)
-
-    def draw_labels(self, slots: Sequence[QRectF], texts: Sequence[str], lines: int = 1) -> None:
-        """Write a text under each slot, on at most so many lines."""
-        if all(map(str.isdecimal, texts)):
-            self.draw_numbers([slot.center().x() for slot in slots], texts)
-            return
-        for slot, text in zip(slots, texts, strict=True):
-            under = band(slot, slot.height() + self.painter.em * 0.2, self.painter.em * lines)
-            self.painter.draw_fitted(cut(under, 1, 0, 1), text, CENTRE)
+    def draw_bars(self, values: Sequence[float], colours: Sequence[str], gap: float) -> None:
+        """Draw bars side by side, with this share of each slot left empty. Even the shortest bar can be seen."""
+        for slot, y, colour in zip(self.slots(len(values)), self.y(values).tolist(), colours, strict=True):
+            height = max(self.rect.bottom() - y, self.painter.pixel)
+            self.painter.box(band(cut(slot, right=slot.width() * gap), -height, height), colour)
 
     def draw_numbers(self, xs: Sequence[float], texts: Sequence[str], limit: float = math.inf) -> None:
         """Write each text under its place, unless it would touch an earlier one. None passes `limit` on the right."""
@@ -94,11 +86,11 @@ class EpochChart(Chart):
         self.painter.lines(lines, self.painter.theme.muted, style="dashes")
 
     def draw_stage_names(self) -> None:
-        """Write the stages' names in a line above the chart."""
+        """Write the stages' names in a line above the chart, if there are several."""
         edges = self.x([*(stretch.first for stretch in self.axis.stretches), self.axis.last_epoch]).tolist()
         for stretch, left, right in zip(self.axis.stretches, edges, edges[1:], strict=False):
             room = QRectF(left + 2, self.rect.top() - self.painter.em * 1.2, right - left - 4, self.painter.em)
-            if room.width() > self.painter.em * 2:
+            if len(self.axis.stretches) > 1 and room.width() > self.painter.em * 2:
                 self.painter.quote(room, stretch.name, CENTRE, self.painter.theme.muted, SMALL)
 
     def draw_epochs(self, now: float, limit: float) -> None:

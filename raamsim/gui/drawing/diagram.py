@@ -3,33 +3,22 @@
 import math
 from collections.abc import Callable
 from itertools import groupby, product
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
+from PySide6.QtGui import QColor
 
-from raamsim.engine.layers import Layer
-from raamsim.gui.drawing.diagram_layout import (
-    CAPTION,
-    Block,
-    DiagramContent,
-    DiagramLayout,
-    draw_block,
-    draw_named,
-    facing_edges,
-    is_followed_by_hand,
-    is_sideways,
-    link_edges,
-    outer_group,
-)
-from raamsim.gui.drawing.marks import around, draw_disc, draw_flow
+from raamsim.engine.layers import Floats
+from raamsim.gui.drawing.diagram_layout import CAPTION, NET_ROLES, Block, DiagramLayout, outer_group
+from raamsim.gui.drawing.marks import around, draw_cells, draw_disc, draw_flow, draw_tile
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, tinted
 from raamsim.models.common.groups import Group, Link, Place, Wire
-from raamsim.models.common.trace import Label
+from raamsim.models.common.trace import Label, Move
 from raamsim.models.registry import narrator_of
 
 Unit = tuple[Group, int]
+UnitHandler = Callable[[Unit], object]
 _LINES_PER_LAYER, _LINES_PER_NET_LAYER, _LINES_PER_UNIT = 70, 28, 40
 WEIGHT_LIMIT = 5  # A weight of this size has the widest line. It is fixed, so that lines grow as weights do.
 _FEW_WEIGHTS = 60
@@ -43,24 +32,15 @@ class Diagram:
     A layer's weights are a band or, with `has_lines`, lines. If a unit is `selected`, only its own are lines.
     """
 
-    def __init__(
-        self,
-        painter: FigurePainter,
-        content: DiagramContent,
-        rect: QRectF,
-        selected: Unit | None,
-        on_click: Callable[[Unit], object],
-        has_lines: bool,
-    ) -> None:
-        self.painter, self.content, self.on_click = painter, content, on_click
-        self.network, self.step, self.weights = content.network, content.step, content.weights
-        self.layout = DiagramLayout(painter, content, rect)
-        self.selected = selected if selected and selected[0] in self.layout.places else None
-        self._lined = content.links if has_lines else []
+    def __init__(self, layout: DiagramLayout, selected: Unit | None, on_click: UnitHandler, has_lines: bool) -> None:
+        self.layout, self.painter, self.content, self.on_click = layout, layout.painter, layout.content, on_click
+        self.step, self.weights, links = self.content.step, self.content.weights, self.content.links
+        self.selected = selected if selected and selected[0] in layout.places else None
+        self._lined = links if has_lines else []
         if self.selected:
-            self._lined = [link for link in content.links if self.selected[0] in (link.source, link.target)]
-        self.placer = TextPlacer(painter, rect.marginsAdded(QMarginsF() + 4 * painter.pixel))
-        self.names = DiagramNames(painter, content, self.layout, self.placer, on_plates=bool(self._lined))
+            self._lined = [link for link in links if self.selected[0] in (link.source, link.target)]
+        self.placer = TextPlacer(self.painter, layout.rect.marginsAdded(QMarginsF() + 4 * self.painter.pixel))
+        self.names = DiagramNames(layout, self.placer, on_plates=bool(self._lined))
 
     def draw(self) -> None:
         painter, places, selected = self.painter, self.layout.places, self.selected
@@ -68,18 +48,17 @@ class Diagram:
             if link in self._lined:
                 self._draw_lines(link)
             else:
-                colour = painter.theme.colour(outer_group(link).colour)
-                draw_band(painter, link_edges(self.layout, link), colour, self.content.is_active(link))
+                self._draw_band(link.source, link.target, outer_group(link).colour, self.content.is_active(link))
         for wire in self.content.fixed:
             self._draw_fixed(wire)
-        Loops(painter, self.content, self.layout).draw()
+        _draw_loops(self.layout)
         for group, placed in places.items():
             for part, block in enumerate(placed.blocks):
                 self._draw_part(Place(group, part), block)
         for group in self.layout.space_of:
             self.names.name_parts(group)
         # On a slide, the numbers would hide the lines until a unit is chosen.
-        if is_followed_by_hand(self.network) and (selected or not painter.least_points):
+        if self.content.is_by_hand and (selected or not painter.least_points):
             for link in self._lined:
                 self._write_numbers(link)
         self.names.name_layers()
@@ -89,11 +68,17 @@ class Diagram:
             for colour, width in ((painter.theme.canvas, 7), (painter.theme.accent, 3)):
                 painter.box(places[selected[0]].cell(selected[1]), "", colour, width * painter.pixel, 2)
 
+    def _draw_band(self, source: Group, target: Group, colour: int | None, is_active: bool) -> None:
+        """Draw a band that stands for all the weights between two groups."""
+        start, end = self.layout.edges(source, target)
+        fill = tinted(self.painter.theme.colour(colour), 0.17 if is_active else 0.06)
+        self.painter.polygon([start.p1(), start.p2(), end.p2(), end.p1()], fill)
+
     def _draw_fixed(self, wire: Wire) -> None:
         """Draw the fixed weights by which each word drives a hidden unit, with a line for the word that is on."""
         painter, origin, space = self.painter, self.layout.places[wire.origin], self.layout.places[wire.destination]
         colour, values = painter.theme.colour(wire.origin.colour), self.step.units.get(wire.origin)
-        draw_band(painter, facing_edges(origin.rect, space.rect), colour, values is not None)
+        self._draw_band(wire.origin, wire.destination, wire.origin.colour, values is not None)
         lit = [] if values is None else np.flatnonzero(values).tolist()
         lines = [QLineF(origin.cell(unit).center(), space.cell(unit).center()) for unit in lit]
         painter.lines(lines, colour, 3 * painter.pixel)
@@ -101,13 +86,13 @@ class Diagram:
     def _draw_part(self, place: Place, block: Block) -> None:
         painter, group = self.painter, place.group
         values = self.step.units[group][group.stretch(place.part)] if group in self.step.units else None
-        colour, first = painter.theme.colour(group.colour), group.stretch(place.part).start
+        first = group.stretch(place.part).start
+        levels = np.zeros(len(block.cells), np.float32) if values is None else values
+        frame = painter.theme.rule if values is None else painter.theme.colour(group.colour)
         if block.form == "named":
-            held = self.content.part_at(place)
-            marked = self.content.heard() if group.role == "input" else [held.text] if held else []
-            draw_named(painter, block, group.unit_names, values, colour, marked)
+            self._draw_named(place, block, levels, frame)
         else:
-            draw_block(painter, block, values, colour, group in self.content.spaces)
+            self._draw_unnamed(group, block, levels, frame)
         for link in (link for link in self.content.links if link.target == group):
             for unit in np.flatnonzero(self.weights.alive(link.layer)[group.stretch(place.part)] == 0).tolist():
                 cell = block.cell(unit)
@@ -120,13 +105,44 @@ class Diagram:
             return f"{group.label}, {group.unit_name(first + unit)}: {value}"
 
         painter.spot(block.rect, tip, lambda point: self.on_click((group, first + block.unit_at(point))))
-        self.placer.reserve(*(map(block.cell, range(len(block.cells))) if block.form == "apart" else [block.rect]))
+        self.placer.taken += map(block.cell, range(len(block.cells))) if block.form == "apart" else [block.rect]
+
+    def _draw_unnamed(self, group: Group, block: Block, levels: Floats, frame: str) -> None:
+        """Draw a block whose units have no names. Active units show their numbers, if there is room."""
+        painter, rect, cell_width = self.painter, block.rect, float(block.cells[0, 2])
+        if block.form == "tile":
+            draw_tile(painter, rect, levels, frame, group in self.content.spaces)
+        elif block.form == "strip":
+            gap = 1.5 * painter.pixel
+            painter.box(rect.adjusted(-gap, -gap, gap, gap), painter.theme.canvas, frame, 1.2 * painter.pixel)
+            draw_cells(painter, rect, levels, round(rect.width() / cell_width))
+        else:
+            for unit, pixel in enumerate(painter.pixels(levels).tolist()):
+                painter.box(block.cell(unit), QColor(pixel).name(), frame, 2 * painter.pixel, 4 * painter.pixel)
+        if group in self.step.units and cell_width >= painter.width("0.00", SMALL) + 5 * painter.pixel:
+            size = round(max(SMALL, 0.75 * cell_width / painter.width("0.00")), 1)
+            for unit, value in enumerate(levels.tolist()):
+                painter.text(block.cell(unit), f"{value:.2f}", CENTRE, painter.theme.ink_on(value), size)
+
+    def _draw_named(self, place: Place, block: Block, levels: Floats, frame: str) -> None:
+        """Draw each word on its unit's shade, with a ring round those that have gone in, or the one that comes out."""
+        painter, theme, group, held = self.painter, self.painter.theme, place.group, self.content.part_at(place)
+        marked = self.content.heard() if group.role == "input" else [held.text] if held else []
+        border = block.rect.marginsAdded(QMarginsF() + 2 * painter.pixel)
+        painter.box(border, theme.canvas, frame, 1.2 * painter.pixel, 3)
+        for unit, (level, pixel) in enumerate(zip(levels.tolist(), painter.pixels(levels), strict=True)):
+            name, cell = group.unit_names[unit], block.cell(unit).marginsRemoved(QMarginsF() + painter.pixel)
+            painter.qt.fillRect(cell, QColor(int(pixel)))
+            if name in marked:
+                painter.box(cell, "", theme.colour(group.colour), 2.5 * painter.pixel, 2)
+            painter.text(cell, name, CENTRE, theme.ink_on(level), block.text_size, name in marked or level > 0.5)
 
     def _draw_lines(self, link: Link) -> None:
         """Draw the strongest weights of the whole layer, or of the selected unit."""
         matrix, theme, selected = self.weights.matrix(link.layer), self.painter.theme, self.selected
         flat, chosen = matrix.ravel(), self._chosen(link)
-        most = _LINES_PER_UNIT if selected else _LINES_PER_NET_LAYER if is_sideways(link) else _LINES_PER_LAYER
+        most = _LINES_PER_NET_LAYER if link.target.role in NET_ROLES else _LINES_PER_LAYER
+        most = _LINES_PER_UNIT if selected else most
         if len(chosen) > most:
             chosen = chosen[np.argpartition(np.abs(flat[chosen]), -most)[-most:]]
         ends = self._ends(link, chosen).tolist()
@@ -142,9 +158,8 @@ class Diagram:
         """Write each weight on its line, and each bias beside its unit."""
         theme, chosen = self.painter.theme, self._chosen(link)
         size = max(SMALL, round(self.layout.unit / self.painter.em, 1))
-        for weight, ends in zip(
-            self.weights.matrix(link.layer).ravel()[chosen], self._ends(link, chosen).tolist(), strict=True
-        ):
+        weights = self.weights.matrix(link.layer).ravel()[chosen]
+        for weight, ends in zip(weights, self._ends(link, chosen).tolist(), strict=True):
             line, colour = QLineF(*ends), theme.weight[-1 if weight > 0 else 0]
             for share in _NUMBER_PLACES:
                 point = line.pointAt(1 - share if link.target.role == "output" else share)
@@ -180,14 +195,7 @@ class TextPlacer:
 
     def __init__(self, painter: FigurePainter, frame: QRectF) -> None:
         self._painter, self._frame = painter, frame
-        self._taken: list[QRectF] = []
-
-    def reserve(self, *rects: QRectF) -> None:
-        self._taken += rects
-
-    def is_free(self, rect: QRectF) -> bool:
-        inner = rect.marginsRemoved(QMarginsF(0.5, 1, 0.5, 1) * self._painter.pixel)
-        return self._frame.contains(inner) and not any(inner.intersects(other) for other in self._taken)
+        self.taken: list[QRectF] = []
 
     def write(
         self,
@@ -212,20 +220,15 @@ class TextPlacer:
         height = painter.em * size
         rect = QRectF(0, 0, min(painter.width(longest, size, bold) + 4 * painter.pixel, width), height * len(lines))
         rect.moveCenter(point + QPointF(toward[0] * rect.width() / 2, toward[1] * rect.height() / 2))
-        if not text or width < painter.em or not self.is_free(rect):
+        inner = rect.marginsRemoved(QMarginsF(0.5, 1, 0.5, 1) * painter.pixel)
+        if not text or width < painter.em or not self._frame.contains(inner) or any(map(inner.intersects, self.taken)):
             return None
         if on_plate:
             painter.box(rect, painter.theme.canvas, radius=4)
         for at, line in enumerate(lines):
             painter.quote(band(rect, at * height, height), line, (CENTRE, LEFT, RIGHT)[toward[0]], colour, size, bold)
-        self.reserve(rect)
+        self.taken.append(rect)
         return rect
-
-
-def draw_band(painter: FigurePainter, edges: tuple[QLineF, QLineF], colour: str, is_active: bool) -> None:
-    """Draw a band that stands for all the weights between two groups."""
-    corners = [edges[0].p1(), edges[0].p2(), edges[1].p2(), edges[1].p1()]
-    painter.polygon(corners, tinted(colour, 0.17 if is_active else 0.06))
 
 
 def _signed(value: float) -> str:
@@ -235,80 +238,53 @@ def _signed(value: float) -> str:
 _FRAME = 5  # From a tile's cells to just outside its frame, in pixels.
 
 
-class LoopPath(NamedTuple):
-    """The line along which a pattern is copied."""
-
-    origin: Place
-    destination: Place
-    points: list[QPointF]
-    colour: int | None
-
-
-class Loops:
-    """Draws the loops. One that is in use is bold."""
-
-    def __init__(self, painter: FigurePainter, content: DiagramContent, layout: DiagramLayout) -> None:
-        self._painter, self._layout = painter, layout
-        self._moves = content.step.moves
-        self._looped = [group for group in layout.space_of if layout.places[group].side]
-        self.paths = [
-            self._loop(Place(group, part)) for group in self._looped for part in content.recurring_parts(group)
-        ]
-        if content.net and content.destination in layout.places and content.destination != content.net[0].source:
-            self.paths.append(self._across(Place(content.net[-1].target), Place(content.destination)))
-
-    def draw(self) -> None:
-        painter, unit = self._painter, self._layout.unit
-        for path in sorted(self.paths, key=lambda path: path[:2] in self._moves):
-            if path[:2] in self._moves:
-                colour, width = painter.theme.colour(path.colour), unit * 0.21
-            else:
-                colour, width = painter.theme.rule, unit * 0.13
-            draw_flow(painter, path.points, colour, width)
-
-    def _loop(self, place: Place) -> LoopPath:
-        """Return the path from the space, round the outside, and into a part. An output's runs the other way."""
-        layout, group = self._layout, place.group
-        placed, space = layout.places[group], layout.space_of[group]
-        side, tile, x, run = placed.side, layout.block(place).rect, self._gutter(group), self._run(group)
-        points = [QPointF(self._edge(layout.places[space].rect, side), run), QPointF(x, run)]
-        end = QPointF(self._edge(tile, side), tile.center().y())
-        in_the_way = [block.rect for block in placed.blocks if (block.rect.center().x() - end.x()) * side > 0]
-        if in_the_way:
-            # A tree's further children are reached round the outside of the nearer ones' words.
-            reach = tile.height() / 2 + layout.unit * (CAPTION + 0.25)
-            y = end.y() + (-reach if group.role == "output" else reach)
-            beside = min((self._edge(rect, -side) for rect in in_the_way), key=lambda edge: abs(edge - end.x()))
-            x_between = (end.x() + beside) / 2
-            points += [QPointF(x, y), QPointF(x_between, y), QPointF(x_between, end.y()), end]
-        else:
-            points += [QPointF(x, end.y()), end]
-        if group.role == "output":
-            return LoopPath(place, Place(space), points[::-1], group.colour)
-        return LoopPath(Place(space), place, points, group.colour)
-
-    def _across(self, origin: Place, destination: Place) -> LoopPath:
-        start, end = self._layout.block(origin).rect, self._layout.block(destination).rect
+def _draw_loops(layout: DiagramLayout) -> None:
+    """Draw the lines along which patterns are copied. One that is in use is bold."""
+    painter, content = layout.painter, layout.content
+    loops: list[tuple[Move, list[QPointF], int | None]] = []
+    for group, space in layout.space_of.items():
+        for part in content.recurring_parts(group) if layout.places[group].side else ():
+            move, points = Move(Place(space), Place(group, part)), _loop_into(layout, Place(group, part))
+            if group.role == "output":  # Its loop runs the other way.
+                move, points = Move(move.destination, move.origin), points[::-1]
+            loops.append((move, points, group.colour))
+    if content.net and content.destination in layout.places and content.destination != content.net[0].source:
+        move = Move(Place(content.net[-1].target), Place(content.destination))
+        start, end = layout.block(move.origin).rect, layout.block(move.destination).rect
         side = 1 if end.center().x() > start.center().x() else -1
         y = min(max(start.center().y(), end.top() + end.height() / 4), end.bottom() - end.height() / 4)
-        points = [QPointF(self._edge(start, side), start.center().y()), QPointF(self._edge(end, -side), y)]
-        return LoopPath(origin, destination, points, None)
+        points = [QPointF(_edge(layout, start, side), start.center().y()), QPointF(_edge(layout, end, -side), y)]
+        loops.append((move, points, None))
+    for move, points, colour in sorted(loops, key=lambda loop: loop[0] in content.step.moves):
+        if move in content.step.moves:
+            draw_flow(painter, points, painter.theme.colour(colour), layout.unit * 0.21)
+        else:
+            draw_flow(painter, points, painter.theme.rule, layout.unit * 0.13)
 
-    def _gutter(self, group: Group) -> float:
-        """Return the x of a loop's upright stretch. A space's two loops share it."""
-        layout = self._layout
-        side, space = layout.places[group].side, layout.space_of[group]
-        groups = [space, *(other for other in self._looped if layout.places[other].side == side)]
-        return side * (max(side * self._edge(layout.places[one].rect, side) for one in groups) + layout.unit * 2)
 
-    def _run(self, group: Group) -> float:
-        """Return the y at which a loop meets its space."""
-        space = self._layout.places[self._layout.space_of[group]].rect
-        offset = max(space.height() * 0.2, self._layout.unit * 0.4)
-        return space.center().y() + (-offset if group.role == "output" else offset)
+def _loop_into(layout: DiagramLayout, place: Place) -> list[QPointF]:
+    """Return the path from a space, round the outside, and into a part of an input or an output."""
+    placed, space = layout.places[place.group], layout.places[layout.space_of[place.group]].rect
+    side, tile, outward = placed.side, layout.block(place).rect, -1 if place.group.role == "output" else 1
+    # A space's two loops share the x of their upright stretch.
+    passed = [space, *(other.rect for other in layout.places.values() if other.side == side)]
+    x = side * (max(side * _edge(layout, rect, side) for rect in passed) + layout.unit * 2)
+    y = space.center().y() + outward * max(space.height() * 0.2, layout.unit * 0.4)
+    start = [QPointF(_edge(layout, space, side), y), QPointF(x, y)]
+    end = QPointF(_edge(layout, tile, side), tile.center().y())
+    in_the_way = [block.rect for block in placed.blocks if (block.rect.center().x() - end.x()) * side > 0]
+    if not in_the_way:
+        return [*start, QPointF(x, end.y()), end]
+    # A tree's further children are reached round the outside of the nearer ones' words.
+    y = end.y() + outward * (tile.height() / 2 + layout.unit * (CAPTION + 0.25))
+    beside = min((_edge(layout, rect, -side) for rect in in_the_way), key=lambda edge: abs(edge - end.x()))
+    x_between = (end.x() + beside) / 2
+    return [*start, QPointF(x, y), QPointF(x_between, y), QPointF(x_between, end.y()), end]
 
-    def _edge(self, rect: QRectF, side: int) -> float:
-        return rect.center().x() + side * (rect.width() / 2 + _FRAME * self._painter.pixel)
+
+def _edge(layout: DiagramLayout, tile: QRectF, side: int) -> float:
+    """Return the x just outside a tile's frame, on one side."""
+    return tile.center().x() + side * (tile.width() / 2 + _FRAME * layout.painter.pixel)
 
 
 _LETTERS = {"hidden": "E", "output": "D", "middle": "T", "result": "T"}
@@ -319,17 +295,10 @@ _WORD_SIZE = 1.8
 class DiagramNames:
     """Writes the names of a diagram. With `on_plates` they get a background, as lines pass behind them."""
 
-    def __init__(
-        self,
-        painter: FigurePainter,
-        content: DiagramContent,
-        layout: DiagramLayout,
-        placer: TextPlacer,
-        on_plates: bool,
-    ) -> None:
-        self.painter, self.content, self.layout, self.placer = painter, content, layout, placer
-        self.network, self.step = content.network, content.step
-        self.scale = layout.unit / painter.em
+    def __init__(self, layout: DiagramLayout, placer: TextPlacer, on_plates: bool) -> None:
+        self.painter, self.content, self.layout, self.placer = layout.painter, layout.content, layout, placer
+        self.network, self.step = self.content.network, self.content.step
+        self.scale = layout.unit / self.painter.em
         self._on_plates = on_plates
 
     def name_parts(self, group: Group) -> None:
@@ -372,22 +341,24 @@ class DiagramNames:
         """Draw each layer's disc, and write its name beside that."""
         centres = {link: self._disc_place(link) for link in self.content.links}
         painter, theme, radius = self.painter, self.painter.theme, self.layout.unit * 0.85
-        colours = {link: self._colour(link) if self.content.is_active(link) else theme.muted for link in centres}
+        colours = {}
         for link, centre in centres.items():
+            colours[link] = theme.colour(outer_group(link).colour) if self.content.is_active(link) else theme.muted
             tip = f"{link.layer.name}: {link.source.size} × {link.target.size} weights. Click a unit to see its own."
             draw_disc(painter, centre, radius, _LETTERS[link.target.role], colours[link])
-            painter.spot(around(centre, radius), lambda _, tip=tip: tip)  # type: ignore[misc]
-            self.placer.reserve(around(centre, radius))
+            painter.link(around(centre, radius), tip)
+            self.placer.taken.append(around(centre, radius))
         if net := self.content.net:
             self._name_net(net, [centres[link] for link in net], colours[net[0]])
         # Those that stand between others have the least choice of room.
-        sides = {
-            link: self.layout.places[outer_group(link)].side for link in self.content.encoders + self.content.decoders
-        }
+        coders = self.content.encoders + self.content.decoders
+        sides = {link: self.layout.places[outer_group(link)].side for link in coders}
         for link in sorted(sides, key=lambda link: abs(sides[link])):
-            self._write_beside(centres[link], self._title(link.layer), colours[link], sides[link])
+            self._write_beside(
+                centres[link], narrator_of(self.network).layer_title(link.layer), colours[link], sides[link]
+            )
         for wire in self.content.fixed:
-            edges = facing_edges(self.layout.places[wire.origin].rect, self.layout.places[wire.destination].rect)
+            edges = self.layout.edges(wire.origin, wire.destination)
             point = QLineF(edges[0].center(), edges[1].center()).pointAt(0.3)
             self.placer.write("fixed: a hidden unit for each word", point, theme.muted, self.scale * SMALL)
 
@@ -403,7 +374,7 @@ class DiagramNames:
         tiles = [self.layout.places[group].rect for group in self.content.net_groups]
         reach = max([self.layout.unit * 0.85, *(tile.height() / 2 for tile in tiles)]) + 6 * self.painter.pixel
         point = (discs[0] + discs[-1]) / 2 - QPointF(0, reach)
-        title = self._title(net[0].layer)
+        title = narrator_of(self.network).layer_title(net[0].layer)
         route = next(name for name, layers in self.network.nets.items() if net[0].layer in layers)
         texts = [f"{title}\n{route}", f"{route} net"] if len(self.network.nets) > 1 else []
         self._write_title([*texts, title, "net"], [(point, (0, -1))], colour)
@@ -415,9 +386,6 @@ class DiagramNames:
             if self.placer.write(text, point, colour, size, True, toward=toward, on_plate=self._on_plates):
                 return
 
-    def _title(self, layer: Layer) -> str:
-        return narrator_of(self.network).layer_title(layer)
-
     def name_space(self, space: Group) -> None:
         theme, rect, write = self.painter.theme, self.layout.places[space].rect, self.placer.write
         colour = theme.colour(space.colour) if space in self.step.units else theme.muted
@@ -425,9 +393,7 @@ class DiagramNames:
         name = "new pattern" if space.role == "result" else space.label
         is_beside = len(self.content.spaces) == 1 and not self.content.net
         is_beside = is_beside and not any(placed.side > 0 for placed in self.layout.places.values())
-        point = QPointF(
-            rect.right() + self.layout.unit * (4.5 if is_followed_by_hand(self.network) else 0.9), rect.center().y()
-        )
+        point = QPointF(rect.right() + self.layout.unit * (4.5 if self.content.is_by_hand else 0.9), rect.center().y())
         width = self.layout.rect.right() - point.x()
         if is_beside and width >= self.painter.width(name, SMALL) + 6 * self.painter.pixel:
             count = f"{name}: {space.size} numbers"
@@ -456,14 +422,10 @@ class DiagramNames:
                 return
 
     def _disc_place(self, link: Link) -> QPointF:
-        edges = link_edges(self.layout, link)
+        start, end = self.layout.edges(link.source, link.target)
+        way = QLineF(start.center(), end.center())
         # Nearer the outer group, where two bands have drawn apart.
-        share = 0.5 if is_sideways(link) else 0.58 if link.target.role == "output" else 0.42
-        centre = QLineF(edges[0].center(), edges[1].center()).pointAt(share)
-        if is_followed_by_hand(self.network):
-            centre.setX(self.layout.rect.left() + self.layout.unit)
-            centre.setY(QLineF(edges[0].center(), edges[1].center()).pointAt(1 - share).y())
-        return centre
-
-    def _colour(self, link: Link) -> str:
-        return self.painter.theme.colour(outer_group(link).colour)
+        share = 0.5 if link.target.role in NET_ROLES else 0.58 if link.target.role == "output" else 0.42
+        if self.content.is_by_hand:
+            return QPointF(self.layout.rect.left() + self.layout.unit, way.pointAt(1 - share).y())
+        return way.pointAt(share)

@@ -1,20 +1,18 @@
 """Chooses what the diagram of a step shows, and where each group of units lies."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.data.trees import leaves
-from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.marks import draw_cells, draw_tile, tile_shape
-from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, cut
+from raamsim.gui.drawing.marks import tile_shape
+from raamsim.gui.drawing.painter import SMALL, FigurePainter, cut
 from raamsim.models.common.groups import Group, Link, Place
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Move, Part, Pattern, Step
@@ -33,15 +31,17 @@ class DiagramContent:
 
     def __init__(self, network: Network, step: Step, links: Sequence[Link]) -> None:
         self.network, self.step = network, step
+        self.is_by_hand = is_followed_by_hand(network)
         ends = [group for link in links for group in (link.source, link.target)]
         self.spaces = list(dict.fromkeys(group for group in ends if group.role == "hidden"))[:2]
+        self._destinations = {wire.origin: wire.destination for wire in reversed(network.wires)}
         self.net = self._net_among(links)
         self.encoders = [link for link in links if link.target in self.spaces]
         self.decoders = [link for link in links if link.source in self.spaces and link.target.role == "output"]
         # Groups that drive a space through weights that never learn.
         self.fixed = [wire for wire in network.wires if not wire.is_copy and wire.destination in self.spaces]
         # The space to which the net's result is copied.
-        self.destination = self._destination_of(self.net) if self.net else None
+        self.destination = self._destinations[self.net[-1].target] if self.net else None
         if self.net and [self.destination] == self.spaces:
             self._decode_from_result()
         self.weights = step.correction.change.before if step.correction else network.weights
@@ -83,14 +83,11 @@ class DiagramContent:
         count = step.path[0] + 1 if step.path and step.phase == "encode" else len(step.structure)
         return leaves(step.structure[:count])
 
-    def _destination_of(self, net: list[Link]) -> Group:
-        return next(wire.destination for wire in self.network.wires if wire.origin == net[-1].target)
-
     def _net_among(self, links: Sequence[Link]) -> list[Link]:
         """Return the layers of the first net that starts in a space. With two spaces, it must join them."""
         nets = {layers[0]: list(map(self.network.link, layers)) for layers in self.network.nets.values()}
         for net in (nets[link.layer] for link in links if link.layer in nets and link.source in self.spaces):
-            if len(self.spaces) == 1 or {net[0].source, self._destination_of(net)} == set(self.spaces):
+            if len(self.spaces) == 1 or {net[0].source, self._destinations[net[-1].target]} == set(self.spaces):
                 return net
         return []
 
@@ -172,12 +169,6 @@ def grid(form: Form, size: int, cell: float) -> Block:
     return Block(form, QRectF(0, 0, width * cell, height * cell), cells)
 
 
-def apart(size: int, cell: float, pitch: float) -> Block:
-    """Make a block of units that stand apart, in one row."""
-    cells = np.array([(unit * pitch, 0, cell, cell) for unit in range(size)])
-    return Block("apart", QRectF(0, 0, (size - 1) * pitch + cell, cell), cells)
-
-
 def named(painter: FigurePainter, names: Sequence[str], width: float, height: float) -> Block | None:
     """Make a block with a box for each word, as large as fits. Return None if they can't be read in this room."""
     if len(names) > _MOST_NAMED:
@@ -191,62 +182,16 @@ def named(painter: FigurePainter, names: Sequence[str], width: float, height: fl
             rows = [widths[row_of == row] for row in np.unique(row_of)]
             widest = max(row.sum() for row in rows)
             if widest <= width:
-                cells = np.vstack([_justified(row, widest, at * pitch, pitch) for at, row in enumerate(rows)])
-                return Block("named", QRectF(0, 0, widest, len(rows) * pitch), cells, size)
+                cells = []
+                for at, row in enumerate(rows):
+                    justified = row + (widest - row.sum()) / len(row)
+                    cells += [(justified[:n].sum(), at * pitch, wide, pitch) for n, wide in enumerate(justified)]
+                return Block("named", QRectF(0, 0, widest, len(rows) * pitch), np.array(cells), size)
     return None
 
 
-def _justified(widths: NDArray[np.float64], total: float, top: float, height: float) -> NDArray[np.float64]:
-    widths = widths + (total - widths.sum()) / len(widths)
-    return np.column_stack([widths.cumsum() - widths, np.full(len(widths), top), widths, np.full(len(widths), height)])
-
-
-def shows_numbers(painter: FigurePainter, block: Block) -> bool:
-    return block.form != "named" and bool(block.cells[0, 2] >= painter.width("0.00", SMALL) + 5 * painter.pixel)
-
-
-def draw_block(painter: FigurePainter, block: Block, values: Floats | None, colour: str, is_bold: bool) -> None:
-    """Draw a block whose units have no names. Without `values`, the units are idle."""
-    theme, rect = painter.theme, block.rect
-    levels = np.zeros(len(block.cells), np.float32) if values is None else values
-    frame = theme.rule if values is None else colour
-    if block.form == "tile":
-        draw_tile(painter, rect, levels, frame, is_bold)
-    elif block.form == "strip":
-        gap = 1.5 * painter.pixel
-        painter.box(rect.adjusted(-gap, -gap, gap, gap), theme.canvas, frame, 1.2 * painter.pixel)
-        draw_cells(painter, rect, levels, round(rect.width() / float(block.cells[0, 2])))
-    else:
-        for unit, pixel in enumerate(painter.pixels(levels).tolist()):
-            painter.box(block.cell(unit), QColor(pixel).name(), frame, 2 * painter.pixel, 4 * painter.pixel)
-    if values is not None and shows_numbers(painter, block):
-        size = round(max(SMALL, 0.75 * block.cells[0, 2] / painter.width("0.00")), 1)
-        for unit, value in enumerate(levels.tolist()):
-            painter.text(block.cell(unit), f"{value:.2f}", CENTRE, theme.ink_on(value), size)
-
-
-def draw_named(
-    painter: FigurePainter,
-    block: Block,
-    names: Sequence[str],
-    values: Floats | None,
-    colour: str,
-    marked: Collection[str],
-) -> None:
-    """Draw each word on its unit's shade, with a ring round those that are `marked`."""
-    theme = painter.theme
-    levels = np.zeros(len(names), np.float32) if values is None else values
-    frame = theme.rule if values is None else colour
-    painter.box(block.rect.marginsAdded(QMarginsF() + 2 * painter.pixel), theme.canvas, frame, 1.2 * painter.pixel, 3)
-    for unit, (name, level, pixel) in enumerate(zip(names, levels.tolist(), painter.pixels(levels), strict=True)):
-        cell = block.cell(unit).marginsRemoved(QMarginsF() + painter.pixel)
-        painter.qt.fillRect(cell, QColor(int(pixel)))
-        if name in marked:
-            painter.box(cell, "", colour, 2.5 * painter.pixel, 2)
-        painter.text(cell, name, CENTRE, theme.ink_on(level), block.text_size, name in marked or level > 0.5)
-
-
 LEFTWARD, RIGHTWARD = -1, 1
+NET_ROLES = "middle", "result"  # A net's groups, which stand beside their spaces.
 _MOST_WEIGHTS_BY_HAND = 20
 # Lengths in the layout's `unit`, which is about a line of text.
 CAPTION = 2.3
@@ -296,7 +241,7 @@ class DiagramLayout:
     """Places inputs at the bottom, outputs at the top and spaces between."""
 
     def __init__(self, painter: FigurePainter, content: DiagramContent, rect: QRectF) -> None:
-        self._painter, self._content, self.rect = painter, content, rect
+        self.painter, self.content, self.rect = painter, content, rect
         self.unit = min(max(min(rect.height() / 24, rect.width() / 44), painter.em * 0.85), painter.em * 1.6)
         self.places: dict[Group, PlacedGroup] = {}
         self._sides: dict[Group, int] = {}
@@ -307,20 +252,31 @@ class DiagramLayout:
         outputs = {link.target: link.source for link in content.decoders}
         # The space that each input or output is joined to.
         self.space_of = inputs | outputs
-        if is_followed_by_hand(content.network):
+        if content.is_by_hand:
             self._place_apart([*outputs, *content.spaces, *inputs])
             return
         rooms = self._rooms(inputs) | self._rooms(outputs)
         cell = min((self._cell(group, room) for group, room in rooms.items() if not group.has_word_units), default=0)
         for group, room in rooms.items():
             self.places[group] = self._place_outer(group, room, cell)
-        self._line_up(list(inputs))
         top = max((self.places[group].rect.bottom() for group in outputs), default=rect.top() + rect.height() * 0.2)
         bottom = min((self.places[group].rect.top() for group in inputs), default=rect.bottom() - rect.height() * 0.2)
+        # The inputs' tops are made level, so that no band passes behind a taller neighbour.
+        for placed in (self.places[group] for group in inputs):
+            rise = bottom - placed.rect.top()
+            placed.blocks = [block._replace(rect=block.rect.translated(0, rise)) for block in placed.blocks]
         self._place_middle(QRectF(rect.left(), top, rect.width(), max(bottom - top, 1)))
 
     def block(self, place: Place) -> Block:
         return self.places[place.group].blocks[place.part]
+
+    def edges(self, source: Group, target: Group) -> tuple[QLineF, QLineF]:
+        """Return the edge of each group that faces the other."""
+        start, end = self.places[source].rect, self.places[target].rect
+        if target.role not in NET_ROLES:
+            return QLineF(start.topLeft(), start.topRight()), QLineF(end.bottomLeft(), end.bottomRight())
+        xs = (start.right(), end.left()) if start.left() < end.left() else (start.left(), end.right())
+        return QLineF(xs[0], start.top(), xs[0], start.bottom()), QLineF(xs[1], end.top(), xs[1], end.bottom())
 
     def _place_apart(self, groups: list[Group]) -> None:
         room = cut(self.rect, 0, self.unit * CAPTION, self.unit * 3, self.unit * CAPTION)  # A bias is on the right.
@@ -328,13 +284,15 @@ class DiagramLayout:
         levels = {"output": room.top() + cell / 2, "input": room.bottom() - cell / 2}
         for group in groups:
             pitch = min(room.width() / max(group.size, 3), self.unit * 13)
-            block = apart(group.size, min(cell, pitch), pitch)
+            side = min(cell, pitch)
+            cells = np.array([(unit * pitch, 0, side, side) for unit in range(group.size)])
+            block = Block("apart", QRectF(0, 0, (group.size - 1) * pitch + side, side), cells)
             block = block.centred_at(room.center().x(), levels.get(group.role, room.center().y()))
             self.places[group] = PlacedGroup([block], [room])
 
     def _rooms(self, tier: dict[Group, Group]) -> dict[Group, QRectF]:
         """Share the width among some groups, each over or under its own space. The outermost leave room for loops."""
-        content, rect = self._content, self.rect
+        content, rect = self.content, self.rect
         groups = sorted(tier, key=lambda group: content.spaces.index(tier[group]))
         is_alone = len(groups) == 1
         sides = dict.fromkeys(groups, 0)
@@ -358,7 +316,7 @@ class DiagramLayout:
         return rooms
 
     def _forms(self, group: Group) -> list[Form]:
-        recurring = self._content.recurring_parts(group)
+        recurring = self.content.recurring_parts(group)
         return ["tile" if part in recurring else "strip" for part in range(len(group.parts))]
 
     def _cell(self, group: Group, room: QRectF) -> float:
@@ -371,11 +329,11 @@ class DiagramLayout:
     def _place_outer(self, group: Group, rect: QRectF, cell: float) -> PlacedGroup:
         side, unit = self._sides[group], self.unit
         if group.has_word_units:
-            words = named(self._painter, group.unit_names, rect.width(), self.rect.height() * 0.29)
+            words = named(self.painter, group.unit_names, rect.width(), self.rect.height() * 0.29)
             blocks = [words or grid("strip", group.size, self._cell(group, rect))]
         else:
             blocks = [grid(form, size, cell) for form, (_, size) in zip(self._forms(group), group.parts, strict=True)]
-        is_tree = len(self._content.recurring_parts(group)) > 1
+        is_tree = len(self.content.recurring_parts(group)) > 1
         inset = unit * (CAPTION + 0.5 * is_tree) + max(block.rect.height() for block in blocks) / 2
         y = rect.top() + inset if group.role == "output" else rect.bottom() - inset
         # A sentence's tile stands on the side of its loop.
@@ -392,15 +350,8 @@ class DiagramLayout:
             slots[part] = cut(slot, unit * 0.3, 0, unit * 0.3).intersected(self.rect)
         return PlacedGroup(blocks, slots, side)
 
-    def _line_up(self, inputs: list[Group]) -> None:
-        """Level the tops of the inputs, so that no band passes behind a taller neighbour."""
-        top = min((self.places[group].rect.top() for group in inputs), default=0)
-        for placed in (self.places[group] for group in inputs):
-            rise = top - placed.rect.top()
-            placed.blocks = [block._replace(rect=block.rect.translated(0, rise)) for block in placed.blocks]
-
     def _place_middle(self, room: QRectF) -> None:
-        content, unit = self._content, self.unit
+        content, unit = self.content, self.unit
         groups = content.net_groups
         columns = [tile_shape(space.size)[1] for space in content.spaces]
         gaps = len(groups) + len(content.spaces) - 1
@@ -411,7 +362,10 @@ class DiagramLayout:
         cell = min(cell, room.height() * self._space_share / tallest, unit * _LARGEST_CELL * 1.2)
         cell = min(cell, room.width() * 0.36 / max(columns))
         tiles = [grid("tile", space.size, cell) for space in content.spaces]
-        xs = [self._middle_of(space) for space in content.spaces]
+        xs = []
+        for space in content.spaces:
+            joined = [self.places[group].rect for group, own in self.space_of.items() if own == space]
+            xs.append(reduce(QRectF.united, joined or [self.rect]).center().x())
         if gaps:
             # The spaces stand by their own inputs and outputs, or as far out as the nets need.
             halves = [tile.rect.width() / 2 for tile in tiles]
@@ -425,35 +379,15 @@ class DiagramLayout:
         if content.net:
             self._place_net(groups, cell * _NET_SCALE, room)
 
-    def _middle_of(self, space: Group) -> float:
-        rects = [self.places[group].rect for group, own in self.space_of.items() if own == space]
-        return reduce(QRectF.united, rects).center().x() if rects else self.rect.center().x()
-
     def _place_net(self, groups: list[Group], cell: float, room: QRectF) -> None:
         """Spread a net's tiles evenly between the spaces, or else to the right of the only one."""
-        spaces, y = self._content.spaces, room.center().y()
+        spaces, y = self.content.spaces, room.center().y()
         left = self.places[spaces[0]].rect.right()
         right = self.places[spaces[1]].rect.left() if len(spaces) == 2 else room.right() - self.unit
         tiles = {}
-        for group in groups if self._content.net[0].source == spaces[0] else reversed(groups):
+        for group in groups if self.content.net[0].source == spaces[0] else reversed(groups):
             tiles[group] = grid("tile", group.size, min(cell, room.height() * 0.2 / tile_shape(group.size)[0]))
         gap = (right - left - sum(tile.rect.width() for tile in tiles.values())) / (len(tiles) + len(spaces) - 1)
         for group, tile in tiles.items():
             left += gap + tile.rect.width()
             self.places[group] = PlacedGroup([tile.centred_at(left - tile.rect.width() / 2, y)], [room])
-
-
-def is_sideways(link: Link) -> bool:
-    return link.target.role in ("middle", "result")
-
-
-def facing_edges(source: QRectF, target: QRectF, sideways: bool = False) -> tuple[QLineF, QLineF]:
-    """Return the edge of each rectangle that faces the other."""
-    if sideways:
-        xs = (source.right(), target.left()) if source.left() < target.left() else (source.left(), target.right())
-        return QLineF(xs[0], source.top(), xs[0], source.bottom()), QLineF(xs[1], target.top(), xs[1], target.bottom())
-    return QLineF(source.topLeft(), source.topRight()), QLineF(target.bottomLeft(), target.bottomRight())
-
-
-def link_edges(layout: DiagramLayout, link: Link) -> tuple[QLineF, QLineF]:
-    return facing_edges(layout.places[link.source].rect, layout.places[link.target].rect, is_sideways(link))

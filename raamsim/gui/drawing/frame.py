@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 
+from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, LINE_STYLES, SMALL, FigurePainter, band, cut
+from raamsim.gui.drawing.theme import theme
 
 _LONGEST_MESSAGE = 150  # In letters: about two lines of a slide's caption.
 # Sizes of text, against the ordinary size.
@@ -104,7 +106,11 @@ def draw_key(painter: FigurePainter, rect: QRectF, entries: Sequence[Entry | Col
     """
     x, y, em = rect.left(), rect.top(), painter.em
     for entry in entries:
-        lead, text = _lead_and_text(painter, entry)
+        if isinstance(entry, ColourScale):
+            before, text = _ends_of(entry)
+            lead = painter.width(before, SMALL) + 2 + em * _SCALE_WIDTH  # The width of the mark before the text.
+        else:
+            lead, text = em * (1.5 if entry.mark in LINE_STYLES else 0.95 if entry.mark else 0), entry.text
         width = min(lead + painter.width(text, SMALL) + 2, rect.width(), em * _WIDEST_ENTRY)
         if x + width > rect.right() + 1:
             if y + 2 * em > rect.bottom():
@@ -139,36 +145,23 @@ def _draw_small_text(painter: FigurePainter, rect: QRectF, text: str, colour: st
     return painter.draw_fitted(room, text, colour=colour, most=painter.word_size, least=painter.list_size(rect))
 
 
-def _draw_verdict(painter: FigurePainter, line: QRectF, verdict: Verdict | None) -> QRectF:
-    """Draw the verdict at the left of a line, and return the rest of the line."""
-    if not verdict:
-        return line
-    room = cut(line, right=line.width() * 0.45)
-    size = painter.fitting_size(verdict.text, room.width(), min(line.height() / painter.em, _LARGEST_VERDICT), SMALL)
-    painter.quote(room, verdict.text, LEFT, verdict.colour, size, bold=True)
-    return cut(line, left=min(painter.width(verdict.text, size, True), room.width()) + painter.em)
-
-
 def _draw_caption(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
     """Draw the verdict and the caption along the bottom, and return the room above.
 
     They take the same height at every step, so that the body holds still, unless a caption needs more.
     """
     height = painter.em * _CAPTION_HEIGHT
-    line = _draw_verdict(painter, band(rect, -height, height), frame.verdict)
+    line = band(rect, -height, height)
+    if verdict := frame.verdict:
+        room = cut(line, right=line.width() * 0.45)
+        size = painter.fitting_size(verdict.text, room.width(), _LARGEST_VERDICT, SMALL)
+        painter.quote(room, verdict.text, LEFT, verdict.colour, size, bold=True)
+        line = cut(line, left=min(painter.width(verdict.text, size, True), room.width()) + painter.em)
     sizes = (size for size in (_CAPTION_SIZE, 1) if painter.paragraph_height(line, frame.caption, size) <= height)
     size = next(sizes, 0.8)
     line.setTop(line.bottom() - max(height, painter.paragraph_height(line, frame.caption, size)))
     painter.paragraph(line, frame.caption, LEFT, size=size)
     return cut(rect, bottom=line.height())
-
-
-def _lead_and_text(painter: FigurePainter, entry: Entry | ColourScale) -> tuple[float, str]:
-    """Return the width of an entry's mark, and the text that follows the mark."""
-    if isinstance(entry, ColourScale):
-        before, after = _ends_of(entry)
-        return painter.width(before, SMALL) + 2 + painter.em * _SCALE_WIDTH, after
-    return painter.em * (1.5 if entry.mark in LINE_STYLES else 0.95 if entry.mark else 0), entry.text
 
 
 def _ends_of(scale: ColourScale) -> tuple[str, str]:
@@ -189,8 +182,15 @@ def _draw_scale(painter: FigurePainter, place: QRectF, scale: ColourScale, lead:
     em, (before, after) = painter.em, _ends_of(scale)
     bar = QRectF(place.left() + lead - em * _SCALE_WIDTH, place.top() + em * 0.2, em * _SCALE_WIDTH, em * 0.6)
     painter.note(place, before)
-    painter.cells(
-        bar, np.linspace(-scale.limit, scale.limit, 33) if scale.limit else np.linspace(0, 1, 33), scale.limit
-    )
+    shades = np.linspace(-scale.limit, scale.limit, 33) if scale.limit else np.linspace(0, 1, 33)
+    painter.cells(bar, shades, scale.limit)
     painter.box(bar, outline=painter.theme.rule)
     painter.note(cut(place, lead), after)
+
+
+def judged(text: str, is_right: bool | None) -> Verdict:
+    """Return a verdict that has a tick or a cross before its text, unless there is no right answer."""
+    if is_right is None:
+        return Verdict(text, "")
+    sign, colour = verdict(theme(), is_right)
+    return Verdict(f"{sign} {text}", colour)

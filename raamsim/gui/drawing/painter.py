@@ -146,12 +146,6 @@ class FigurePainter:
         """Return the size for the words of a crowded list: small, unless words are to be large and have the room."""
         return SMALL if self.word_size == 1 or self.is_narrow(rect) else self.word_size
 
-    def with_points(self, points: float) -> "FigurePainter":
-        """Return a painter for the same picture, with ordinary text of this size."""
-        other = FigurePainter(self.qt, typeface(max(points, 1)), self.least_points)
-        other.spots, other.quotes = self.spots, self.quotes
-        return other
-
     def legible(self, size: float) -> float:
         """Return the size at which text is really drawn, if it is asked for at this size."""
         return max(size, self.least_points / self.points)
@@ -230,11 +224,11 @@ class FigurePainter:
 
     def scaled(self, factor: float) -> "FigurePainter":
         """Return a painter for the same picture, whose text is so many times as large."""
-        return self.with_points(points_for(self.em * factor / LINE_HEIGHT))
+        return self._with_points(points_for(self.em * factor / LINE_HEIGHT))
 
     def for_words(self) -> "FigurePainter":
         """Return a painter whose ordinary text is as large as an item's words should be."""
-        return self if self.word_size == 1 else self.with_points(self.points * self.word_size)
+        return self if self.word_size == 1 else self._with_points(self.points * self.word_size)
 
     def filling(self, rect: QRectF, across: float, down: float, most: float = 1.8) -> "FigurePainter":
         """Return a painter for which `rect` is at least so many lines of text across and down."""
@@ -324,6 +318,15 @@ class FigurePainter:
         """Make a rectangle answer the mouse."""
         self.spots.append(Spot(rect, tip, click))
 
+    def link(self, rect: QRectF, tip: str, action: Callable[[], object] | None = None) -> None:
+        """Give the whole of a rectangle one tooltip, and one action for a click."""
+        self.spot(rect, lambda _: tip, (lambda _: action()) if action else None)
+
+    def _with_points(self, points: float) -> "FigurePainter":
+        other = FigurePainter(self.qt, typeface(max(points, 1)), self.least_points)
+        other.spots, other.quotes = self.spots, self.quotes
+        return other
+
     def _pen_width(self, width: float) -> float:
         return max(width, self.pixel) if self.least_points else width
 
@@ -405,7 +408,5 @@ class Canvas(QWidget):
 
 def tip_text(text: str) -> str:
     """Escape a text for a tooltip, which would otherwise read anything that looks like HTML as HTML."""
-    if not text:
-        return ""
     escaped = html.escape(text).replace("\n", "<br>")
-    return f"<qt>{escaped}</qt>"
+    return f"<qt>{escaped}</qt>" if text else ""

@@ -138,7 +138,6 @@ class Look(QObject):
         # It only ever takes back the desktop's scaling, so the text stays legible.
         self.fit = max(share, 1 / screen.devicePixelRatio())
         self._points = font.pointSizeF() * self.fit
-        self.theme = _theme(self.name)
         self._in_use: tuple[str, QFont, float] | None = None
         QApplication.setStyle("Fusion")
         QApplication.setFont(typeface(self._points))
@@ -152,7 +151,6 @@ class Look(QObject):
         """Change the theme, the zoom or both, in the whole application."""
         self.name = name or self.name
         self.zoom = min(max(zoom or self.zoom, ZOOMS[0]), ZOOMS[1])
-        self.theme = _theme(self.name)
         font = typeface(self._points * self.zoom)
         if self._in_use != (self.name, font, self.fit):  # A new style sheet makes Qt lay out every widget again.
             self._in_use = self.name, font, self.fit
@@ -161,14 +159,14 @@ class Look(QObject):
 
     def _apply(self, font: QFont) -> None:
         QApplication.setFont(font)
-        QApplication.setPalette(_palette(self.theme))
+        QApplication.setPalette(_palette(_theme(self.name)))
         source = (RESOURCES / "style.qss").read_text(encoding="utf-8")
         sheet = Template(re.sub(r"(\d+)px", lambda size: f"{self.pixels(int(size[1]))}px", source))
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         points = font.pointSizeF()
         app.setStyleSheet("")  # Qt takes four times as long to replace a sheet as to set a first one.
-        app.setStyleSheet(sheet.substitute(vars(self.theme), body=points * 1.1, title=points * 1.4))
+        app.setStyleSheet(sheet.substitute(vars(_theme(self.name)), body=points * 1.1, title=points * 1.4))
         # On Windows and macOS, a new sheet gives tables, menus and messages the system's own sizes again.
         QApplication.setFont(font)
         # Those that exist already are told only if they are named. PySide's stubs wrongly ask for bytes.
@@ -191,7 +189,7 @@ def look() -> Look:
 
 
 def theme() -> Theme:
-    return look().theme
+    return _theme(look().name)
 
 
 @cache
@@ -223,6 +221,7 @@ def _icon(name: str, ink: str) -> QIcon:
     return QIcon(pixmap)
 
 
+@cache
 def _theme(name: str) -> Theme:
     return Theme(**json.loads((RESOURCES / "themes.json").read_text(encoding="utf-8"))[name])
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from raamsim.gui.documents.document import Document
-from raamsim.gui.panels.panel import Panel
 from raamsim.gui.widgets import dialogs
 from raamsim.scenario.schema import Scenario
 
@@ -39,14 +37,3 @@ def apply_setting(parent: QWidget, document: Document, name: str, value: object)
         return changed if name == "hidden" else changed.with_enough_hidden_units()
 
     return apply_edit(parent, document, f"Change {name}", change)
-
-
-def apply_setting_soon(panel: Panel, name: str, value: object) -> None:
-    """Change a setting after the present event. A dialog within a spin box's click leaves its arrow repeating."""
-
-    def apply() -> None:
-        if not apply_setting(panel, panel.document, name, value):
-            panel.rebuild()
-            panel.invalidate()
-
-    QTimer.singleShot(0, panel, apply)

@@ -99,9 +99,9 @@ class Conversation(QObject):
 
 
 _TYPED_INTO = QLineEdit, QAbstractItemView, QAbstractSpinBox, QComboBox
-_COMMAND_MODIFIERS = (
-    Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
-)
+_Modifier = Qt.KeyboardModifier
+_COMMAND_MODIFIERS = _Modifier.ControlModifier | _Modifier.AltModifier | _Modifier.MetaModifier
+_RECALL_KEYS: dict[int, int] = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
 class Prompt(QLineEdit):
@@ -119,12 +119,12 @@ class Prompt(QLineEdit):
 
     def add_word(self, word: str, is_letter: bool) -> None:
         """Add a word that was clicked. It replaces a typed word of which it is the completion."""
-        if not is_letter and self.last_word() in self.words:
-            self.insert(" ")
         if is_letter:
             self.insert(word)
-        else:
-            self._complete(word)
+            return
+        if self.last_word() in self.words:
+            self.insert(" ")
+        self._complete(word)
 
     def take_stray(self, event: QKeyEvent) -> None:
         """A letter that no other control wanted starts a line here, as after a click on Train."""
@@ -146,14 +146,9 @@ class Prompt(QLineEdit):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (
-            event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
-            and not event.modifiers() & _COMMAND_MODIFIERS
-            and self.history
-        ):
-            self._recalled = min(
-                max(self._recalled + (-1 if event.key() == Qt.Key.Key_Up else 1), 0), len(self.history)
-            )
+        move = _RECALL_KEYS.get(event.key())
+        if move and self.history and not event.modifiers() & _COMMAND_MODIFIERS:
+            self._recalled = min(max(self._recalled + move, 0), len(self.history))
             self.setText([*self.history, ""][self._recalled])
         else:
             super().keyPressEvent(event)

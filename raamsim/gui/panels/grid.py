@@ -30,7 +30,7 @@ from raamsim.scenario.schema import Scenario
 _last_copy: dict[str, list[list[str]]] = {}
 # A whole cell in quotes, with any quotes inside it doubled.
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"(?=[\t\n]|\Z)')
-_PLAIN = re.compile(r"[^\t\n]*")
+_SEPARATOR = re.compile(r"[\t\n]")
 
 
 def copy_cells(rows: list[list[str]]) -> None:
@@ -53,22 +53,17 @@ def cells_in(text: str) -> list[list[str]]:
     rows: list[list[str]] = [[]]
     position = 0
     while position <= len(text):
-        cell, end = _cell_at(text, position)
+        quoted = _QUOTED.match(text, position)
+        if quoted and _needs_quotes(quoted[1]):
+            cell, end = quoted[1].replace('""', '"'), quoted.end()
+        else:
+            end = next((found.start() for found in _SEPARATOR.finditer(text, position)), len(text))
+            cell = text[position:end]
         rows[-1].append(from_spreadsheet(cell))
         if text.startswith("\n", end):
             rows.append([])
         position = end + 1
     return rows
-
-
-def _cell_at(text: str, position: int) -> tuple[str, int]:
-    """The cell's text, and where the cell ends."""
-    quoted = _QUOTED.match(text, position)
-    if quoted and _needs_quotes(quoted[1]):
-        return quoted[1].replace('""', '"'), quoted.end()
-    plain = _PLAIN.match(text, position)
-    assert plain
-    return plain[0], plain.end()
 
 
 def _needs_quotes(inside: str) -> bool:
@@ -109,14 +104,13 @@ class GridModel(QAbstractTableModel):
             self.endResetModel()
         elif count > self.count:
             self.beginInsertRows(QModelIndex(), self.count, count - 1)
-            self.count, self.headings = count, headings
+            self.count = count
             self.endInsertRows()
         elif count < self.count:
             self.beginRemoveRows(QModelIndex(), count, self.count - 1)
-            self.count, self.headings = count, headings
+            self.count = count
             self.endRemoveRows()
-        else:
-            self.headings = headings
+        self.headings = headings
         if count and headings:
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
 
@@ -164,6 +158,11 @@ class TextModel(GridModel):
 class PagedTable(QTableView):
     """A table in which Page Down and Page Up turn the pages, and don't drive the stepper."""
 
+    def __init__(self, model: GridModel) -> None:
+        super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setModel(model)
+
     def event(self, event: QEvent) -> bool:
         is_page_key = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
         if is_page_key and event.type() == QEvent.Type.ShortcutOverride:
@@ -176,12 +175,9 @@ class Grid(PagedTable):
     """A table that copies, pastes and clears cells, and keeps its place when its columns change."""
 
     def __init__(self, name: str, model: GridModel) -> None:
-        super().__init__()
+        super().__init__(model)
         self.setAccessibleName(name)
         self.cells = model
-        self.setModel(model)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setMinimumSize(80, 40)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(60)
@@ -197,11 +193,8 @@ class Grid(PagedTable):
     def chosen(self) -> tuple[list[int], list[int]]:
         """The selection's rows, and its columns."""
         ranges = list(self.selectionModel().selection())  # type: ignore[call-overload]
-        rows: set[int] = set()
-        columns: set[int] = set()
-        for block in ranges:
-            rows.update(range(block.top(), block.bottom() + 1))
-            columns.update(range(block.left(), block.right() + 1))
+        rows = {row for block in ranges for row in range(block.top(), block.bottom() + 1)}
+        columns = {column for block in ranges for column in range(block.left(), block.right() + 1)}
         return sorted(rows) or [self.here[0]], sorted(columns) or [self.here[1]]
 
     def go_to(self, row: int, column: int) -> None:
@@ -225,10 +218,6 @@ class Grid(PagedTable):
                 row += 1
         if cells and self.cells.is_editable:
             self.cells.report(cells)
-
-    def enter(self, field: QLineEdit) -> None:
-        self.commitData(field)
-        self.closeEditor(field, QAbstractItemDelegate.EndEditHint.NoHint)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -272,7 +261,8 @@ class Editor(Page, TakesTyping):
         self._is_taken = True
         grids = [grid for grid in self.findChildren(Grid) if grid.isAncestorOf(field)]
         if grids:
-            grids[0].enter(field)
+            grids[0].commitData(field)
+            grids[0].closeEditor(field, QAbstractItemDelegate.EndEditHint.NoHint)
         elif field.isModified():
             field.returnPressed.emit()
         apply_entered()

@@ -52,12 +52,6 @@ def index_in(value: JsonValue, count: int) -> int | None:
     return value - 1 if isinstance(value, int) and number_in(value, 1, count) else None
 
 
-def value_of(control: Control) -> JsonValue:
-    if isinstance(control, QCheckBox):
-        return control.isChecked()
-    return control.text() if isinstance(control, QLineEdit) else control.value()
-
-
 def set_value(control: Control, value: JsonValue) -> None:
     """Give a control a saved value, if that fits, without calling its handler."""
     with QSignalBlocker(control):
@@ -264,7 +258,8 @@ class View(Page):
 
     def state(self) -> State:
         """Return what the user has set, besides the options, such as a chosen unit or a zoom."""
-        return {key: value_of(control) for key, control in self.kept.items()}
+        # Qt's "user property" is whichever one the user changes: a tick, a text or a number.
+        return {key: control.metaObject().userProperty().read(control) for key, control in self.kept.items()}
 
     def restore(self, state: State) -> None:
         """Go back to a saved state. It may come from any file, so whatever doesn't fit is passed over."""
@@ -323,4 +318,4 @@ class View(Page):
         if not frame.empty:
             self.draw(painter, body)
         if self.is_small:
-            painter.spot(rect, lambda _: "Click to enlarge.", lambda _: self.view_requested.emit(self.key))
+            painter.link(rect, "Click to enlarge.", lambda: self.view_requested.emit(self.key))

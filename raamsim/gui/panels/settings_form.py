@@ -3,15 +3,15 @@
 from typing import Any
 
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolicy, QSpinBox, QWidget
 
 from raamsim.engine.processor import OTHER_ROUNDING
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
-from raamsim.gui.panels.changing import apply_edit, apply_setting_soon
-from raamsim.gui.panels.panel import Panel
+from raamsim.gui.panels.changing import apply_edit, apply_setting
+from raamsim.gui.panels.panel import Control, Panel, set_value
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, column, describe, label, scrolling
 from raamsim.models.common.settings import METHODS, Setting, bounds_of
 from raamsim.runs.snapshot import stage_lengths
@@ -112,8 +112,7 @@ class SettingsForm(Panel):
         for name, editor in self.editors.items():
             self._form_of(name).setRowVisible(editor, name in shown)
             editor.setMaximumWidth(self.fontMetrics().height() * 6)
-            if scenario.value(name) is not None:
-                _show(editor, scenario.value(name))
+            set_value(editor, scenario.value(name))
         is_following = all(getattr(recipe, name) is None for name in _SCHEDULED)
         self._follows.setChecked(is_following)
         self._follows.setEnabled(not is_following)
@@ -129,34 +128,26 @@ class SettingsForm(Panel):
         """Show the schedule's present value in each setting that follows the schedule."""
         snapshot = self.document.snapshot
         now = snapshot.schedule()
-        scheduled = {
-            "epochs": sum(stage_lengths(snapshot.network.recipe)),
-            "rate": now.rates[0],
-            "momentum": now.momenta[0],
-        }
-        for name, value in scheduled.items():
+        epochs, rate, momentum = sum(stage_lengths(snapshot.network.recipe)), now.rates[0], now.momenta[0]
+        for name, value in zip(_SCHEDULED, (epochs, rate, momentum), strict=True):
             if snapshot.scenario.value(name) is None and not self.editors[name].hasFocus():
-                _show(self.editors[name], value if name == "epochs" else float(f"{value:.3g}"))
+                set_value(self.editors[name], value if name == "epochs" else float(f"{value:.3g}"))
 
     def reveal(self, name: str) -> QWidget:
         """Bring a setting's editor into sight, and give it the focus."""
-        if name == "recipe":
-            self._keep_in_sight(self.recipe)
-            return self.recipe
-        if self._form_of(name) is self._forms["advanced"]:
-            self.shows_advanced.setChecked(True)
-        self.editors[name].setFocus(Qt.FocusReason.TabFocusReason)
-        self._keep_in_sight(self.editors[name])
-        return self.editors[name]
-
-    def _form_of(self, name: str) -> QFormLayout:
-        return self._forms.get(self._settings[name].tier, self._forms["advanced"])
-
-    def _keep_in_sight(self, editor: QWidget) -> None:
+        editor = self.recipe if name == "recipe" else self.editors[name]
+        if name != "recipe":
+            if self._form_of(name) is self._forms["advanced"]:
+                self.shows_advanced.setChecked(True)
+            editor.setFocus(Qt.FocusReason.TabFocusReason)
         # The rows that were just shown take a few rounds to be laid out.
         for _ in range(3):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self.area.ensureWidgetVisible(editor)
+        return editor
+
+    def _form_of(self, name: str) -> QFormLayout:
+        return self._forms.get(self._settings[name].tier, self._forms["advanced"])
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # Scrolling the form must not change what it passes over.
@@ -165,14 +156,14 @@ class SettingsForm(Panel):
             return True
         return False
 
-    def _editor(self, setting: Setting) -> QWidget:
+    def _editor(self, setting: Setting) -> Control:
         editor: QCheckBox | QSpinBox | DecimalBox
         if setting.field.annotation is bool:
             editor = QCheckBox()
-            editor.clicked.connect(lambda is_on: apply_setting_soon(self, setting.name, is_on))
+            editor.clicked.connect(lambda is_on: self._set_soon(setting.name, is_on))
         else:
             editor = number_box(setting.field)
-            editor.valueChanged.connect(lambda value: apply_setting_soon(self, setting.name, value))
+            editor.valueChanged.connect(lambda value: self._set_soon(setting.name, value))
         describe(editor, str(setting.field.title))
         editor.setToolTip(tip_text(f"{setting.field.description}\nFor --set, this is: {setting.name}"))
         editor.setObjectName(setting.name)
@@ -180,17 +171,19 @@ class SettingsForm(Panel):
         editor.installEventFilter(self)
         return editor
 
+    def _set_soon(self, name: str, value: object) -> None:
+        """Change a setting after the present event. A dialog within a spin box's click leaves its arrow repeating."""
+
+        def apply() -> None:
+            if not apply_setting(self, self.document, name, value):
+                self.rebuild()
+                self.invalidate()
+
+        QTimer.singleShot(0, self, apply)
+
     def _set_recipe(self) -> None:
-        apply_setting_soon(self, "recipe", self.recipe.chosen.key)
+        self._set_soon("recipe", self.recipe.chosen.key)
 
     def _follow_schedule(self) -> None:
         values = dict.fromkeys(_SCHEDULED)
         apply_edit(self, self.document, "Follow the schedule", lambda scenario: scenario.with_settings(values))
-
-
-def _show(editor: Any, value: Any) -> None:
-    with QSignalBlocker(editor):
-        if isinstance(editor, QCheckBox):
-            editor.setChecked(value)
-        else:
-            editor.setValue(value)

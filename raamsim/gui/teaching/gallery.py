@@ -138,7 +138,10 @@ class Gallery(QWidget):
     def __init__(self) -> None:
         super().__init__()
         first, *topics = catalogue.topics()
-        self.banners = [_starting_banner(first)]
+        name = first["scenarios"][0]
+        start = catalogue.built_in(name)
+        text = f"{start['question']} {first['source']}."
+        self.banners = [Banner(name, "New to neural networks? Start here", first["title"], text, start["about"])]
         self.cards: list[Card] = []
         self.later_cards: list[Card] = []
         for number, topic in enumerate(topics, 1):
@@ -247,10 +250,3 @@ class Gallery(QWidget):
         for at in range(layout.count()):
             layout.setStretch(at, 1)
         return layout
-
-
-def _starting_banner(topic: dict[str, Any]) -> Banner:
-    name = topic["scenarios"][0]
-    scenario = catalogue.built_in(name)
-    text = f"{scenario['question']} {topic['source']}."
-    return Banner(name, "New to neural networks? Start here", topic["title"], text, scenario["about"])

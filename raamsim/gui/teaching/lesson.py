@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from PySide6.QtCore import QPoint, QRegularExpression, QSize, Qt, QUrl, Signal
+from PySide6.QtCore import QRegularExpression, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QWidget
 
@@ -239,13 +239,10 @@ class Prose(QTextBrowser):
         self.followed.emit(verb, rest)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        term = self._term_at(event.position().toPoint())
+        term = term_of(self.document().documentLayout().formatAt(event.position()))
         super().mouseReleaseEvent(event)
         if term and event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
             self.term_chosen.emit(term)
-
-    def _term_at(self, point: QPoint) -> Term | None:
-        return term_of(self.document().documentLayout().formatAt(point))
 
 
 class LessonPanel(Panel):

@@ -9,8 +9,8 @@ from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.panels.panel import Table, View
 
 _LARGEST = 4.5
-# The height of each line, as a share of the whole: the input, the arrow, the answer, a correction and a note.
-_SHARES = 0.28, 0.13, 0.28, 0.17, 0.14
+# The top and the height of each line, as shares of the whole: the input, the answer, a correction and a note.
+_PLACES = (0, 0.28), (0.41, 0.28), (0.69, 0.17), (0.86, 0.14)
 
 
 class AskView(View):
@@ -27,32 +27,21 @@ class AskView(View):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         network, shown, colours = self.network, self.answer, painter.theme
-        source, target = (
-            colours.colour(network.colour(end)) for end in (shown.query.route.source, shown.query.route.target)
-        )
+        source, target = self.colour_of(shown.query.route.source), self.colour_of(shown.query.route.target)
         sign, colour = ("", target) if shown.is_right is None else verdict(colours, shown.is_right)
         asked, said = written(network, shown.query), f"{shown.text or '(nothing)'} {sign}".strip()
         correction = f"It should be: {shown.should_be}" if shown.is_right is False else ""
         note = circumstance(shown) if network.learned_from else "The network is not trained yet."
         room = cut(rect, top=rect.height() / 16, bottom=rect.height() / 16)
         large = painter.fitting_size([asked, said], room.width(), min(room.height() / painter.em / 4.2, _LARGEST))
-        lines = (
-            (asked, source, large),
-            ("", "", 0),
-            (said, colour, large),
-            (correction, colours.ink, 2.2),
-            (note, "", 1.3),
-        )
-        height = room.height()
-        for (text, ink, most), share in zip(lines, _SHARES, strict=True):
-            line = band(room, 0, height * share)
-            if most:
-                size = painter.fitting_size(text, line.width(), min(most, line.height() / painter.em))
-                painter.quote(line, text, CENTRE, ink, size, bold=bool(ink))
-            else:
-                ends = [QPointF(line.center().x(), y) for y in (line.top(), line.bottom())]
-                draw_flow(painter, ends, colours.muted, max(line.height() / 9, 1.5))
-            room = cut(room, top=line.height())
+        arrow = band(room, room.height() * 0.28, room.height() * 0.13)
+        ends = [QPointF(arrow.center().x(), y) for y in (arrow.top(), arrow.bottom())]
+        draw_flow(painter, ends, colours.muted, max(arrow.height() / 9, 1.5))
+        lines = (asked, source, large), (said, colour, large), (correction, colours.ink, 2.2), (note, "", 1.3)
+        for (text, ink, most), (top, height) in zip(lines, _PLACES, strict=True):
+            line = band(room, room.height() * top, room.height() * height)
+            size = painter.fitting_size(text, line.width(), min(most, line.height() / painter.em))
+            painter.quote(line, text, CENTRE, ink, size, bold=bool(ink))
 
     def data(self) -> Table:
         shown = self.answer

@@ -76,9 +76,8 @@ def draw_attending(painter: FigurePainter, rect: QRectF, look: Attending) -> Non
         painter.text(cut(row, left=table.width() - side + em * 0.4), name, bold=True)
     painter.text(cut(values, right=table.width() - side + em * 0.4), "values", RIGHT, bold=True)
     query = _draw_vector(painter, cut(keys, em / 2, 0, table.width() - side + em * 2), look.query, 0, look.query)
-    blend = _draw_vector(
-        painter, cut(values, table.width() - side + em * 2, 0, em / 2), look.blend, look.limit, look.values
-    )
+    right_side = cut(values, table.width() - side + em * 2, 0, em / 2)
+    blend = _draw_vector(painter, right_side, look.blend, look.limit, look.values)
     for tile, name, x in ((query, "query", query.right() + em * 0.4), (blend, "blend", blend.left() - em * 1.7)):
         label = QRectF(tile.left() - em, tile.bottom() + em * 0.2, tile.width() + em * 2, em)
         painter.text(label, name, CENTRE, colour, bold=True)

@@ -68,10 +68,7 @@ class WeightsView(View):
             "Each cell is a weight from its column's unit to its row's unit. "
             "Green turns a unit on, and purple turns it off."
         )
-        key: list[Entry | ColourScale] = [
-            ColourScale("weight", usual_limit(self._table)),
-            Entry("□", theme().ink, self._name(*self.chosen)),
-        ]
+        key = ColourScale("weight", usual_limit(self._table)), Entry("□", theme().ink, self._name(*self.chosen))
         return Frame(headline, note, "Click a cell to choose it.", key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
@@ -95,9 +92,9 @@ class WeightsView(View):
         painter.spot(grid, lambda point: self._name(*under(point)), lambda point: self._choose(under(point)))
 
     def data(self) -> Table:
-        source, target = self.link.source, self.link.target
-        yield ["to \\ from", *map(source.unit_name, range(source.size)), "bias"]
-        yield from named_rows(map(target.unit_name, range(len(self._table))), self._table)
+        rows, columns = self._table.shape
+        yield ["to \\ from", *map(self._source_name, range(columns))]
+        yield from named_rows(map(self.link.target.unit_name, range(rows)), self._table)
 
     def _source_name(self, column: int) -> str:
         return "bias" if column == self.link.source.size else self.link.source.unit_name(column)
@@ -174,7 +171,8 @@ class ByHandView(View):
             self._held_for = document.current, self.space
             self._held = {}
             set_quietly(self.blend, 0)
-            self._suggest_other()
+            texts = (network.dataset.text(column, at) for at in np.flatnonzero(network.dataset.filled[column]).tolist())
+            self.other.setText(next((text for text in texts if text != document.current_text), ""))
         self.unit = min(self.unit, self.space.size - 1)
         self._natural = representation(network, document.current)
         self._vector, self._problem = self._natural.copy(), ""
@@ -266,15 +264,12 @@ class ByHandView(View):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if self.is_ready and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            self._choose((self.unit + (1 if key == Qt.Key.Key_Right else -1)) % self.space.size)
+            self.unit = (self.unit + (1 if key == Qt.Key.Key_Right else -1)) % self.space.size
+            self.invalidate()
         elif self.is_ready and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             self.hold(self.unit, float(self._vector[self.unit]) + (0.1 if key == Qt.Key.Key_Up else -0.1))
         else:
             super().keyPressEvent(event)
-
-    def _choose(self, unit: int) -> None:
-        self.unit = unit
-        self.invalidate()
 
     def _draw_readings(self, painter: FigurePainter, rect: QRectF) -> None:
         em = painter.em
@@ -298,12 +293,6 @@ class ByHandView(View):
             colour = painter.theme.bad if before and now < before else painter.theme.muted
             bars.append(Bar(score_title(name), now, text, colour))
         draw_bars(painter, cut(rect, top=em), bars, most=1)
-
-    def _suggest_other(self) -> None:
-        dataset, column = self.network.dataset, self.document.current.route.source
-        rows = np.flatnonzero(dataset.filled[column]).tolist()
-        texts = (dataset.text(column, at) for at in rows)
-        self.other.setText(next((text for text in texts if text != self.document.current_text), ""))
 
     def _grab(self, point: QPointF) -> None:
         _, self.unit = cell_at(self._chart, (1, self.space.size), point)

@@ -142,9 +142,8 @@ def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, col
     painter.text(band(rect, 0, em), title, colour=colour, size=size, bold=True)
     chart = Chart(painter, cut(rect, painter.width("100% ", SMALL) + 2, em * (size + 0.5), 0, em * 1.1), 100, 50)
     chart.draw_levels([50, 100], "%")
-    for unit, slot in enumerate(chart.slots(count)):
-        bar, fill = cut(slot, right=slot.width() * 0.2), painter.theme.colour(1) if unit == fit.best else colour
-        chart.draw_bar(bar, 100 * fit.accuracy[unit], fill)
+    colours = [painter.theme.colour(1) if unit == fit.best else colour for unit in range(count)]
+    chart.draw_bars((100 * fit.accuracy).tolist(), colours, gap=0.2)
     scale = band(chart.rect, chart.rect.height(), em)
     painter.note(scale, "unit 1")
     painter.note(scale, f"unit {count}", RIGHT)

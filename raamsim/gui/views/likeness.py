@@ -1,5 +1,6 @@
 """The views that compare the items' patterns: in rows, as clusters, by similarity, and as neighbours."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -7,21 +8,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.analysis.geometry import cluster_tree, correlations
-from raamsim.analysis.representations import (
-    Points,
-    are_pulled_together,
-    comparable_columns,
-    neighbours,
-    points,
-    representation,
-)
+from raamsim.analysis.representations import are_pulled_together, comparable_columns, neighbours, points, representation
 from raamsim.analysis.scores import SAMPLE
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import ColourScale, Frame
 from raamsim.gui.drawing.marks import Leaf, draw_clusters, draw_matrix
 from raamsim.gui.drawing.painter import RIGHT, FigurePainter, band, cell_at, cut
 from raamsim.gui.panels.panel import Table, View, named_rows
-from raamsim.gui.views.map import CONFLUENCE_CAVEAT
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, Option, set_quietly, spin
 
@@ -35,6 +28,11 @@ class Strip(NamedTuple):
     column: str
     text: str
     pattern: np.ndarray
+
+
+def _chooser(document: Document, column: str, row: int | None) -> Callable[[QPointF], object] | None:
+    """Return a click that makes an item the current one."""
+    return None if row is None else lambda _: document.point_at_row(column, row)
 
 
 def draw_strips(painter: FigurePainter, room: QRectF, document: Document, strips: list[Strip]) -> None:
@@ -51,28 +49,31 @@ def draw_strips(painter: FigurePainter, room: QRectF, document: Document, strips
         painter.quote(cut(line, right=line.width() - names + 8), text, RIGHT, colour)
         cells = cut(line, names, 0, max(0, line.width() - names - len(pattern) * em * 3))
         painter.cells(cells, pattern)
-        click = None if row is None else partial(_choose, document, column, row)
-        painter.spot(cells, partial(_unit_tip, cells, pattern), click)
+        painter.spot(cells, partial(_unit_tip, cells, pattern), _chooser(document, column, row))
         top += em * 1.1
 
 
-def _choose(document: Document, column: str, row: int, _: QPointF) -> None:
-    document.point_at_row(column, row)
+class PairsView(View):
+    """A view in which an item's pattern can be compared with its partner's."""
+
+    caveat = (
+        "The modern training method makes each pair similar on purpose. "
+        "With the paper's method, that happens by itself."
+    )
+
+    def has_caveat(self) -> bool:
+        return are_pulled_together(self.network)
 
 
-class StripsView(View):
+class StripsView(PairsView):
     key, title = "representations", "Patterns in rows"
     tip = "Which units are on for each item? This is like Chrisman's Figure 6."
-    caveat = CONFLUENCE_CAVEAT
 
     def build(self) -> None:
         self._first = spin("First item", 1, 1, 1, self.invalidate)
         self._followed: object = None
         self.arrange("Start at item", self._first, None)
         self.kept = {"first-row": self._first}
-
-    def has_caveat(self) -> bool:
-        return are_pulled_together(self.network)
 
     def refresh(self) -> None:
         document, dataset = self.document, self.network.dataset
@@ -92,9 +93,8 @@ class StripsView(View):
         note = "Each column is one hidden unit. No single unit stands for an item."
         if len(self.network.encoded_columns) > 1:
             note += " Compare each row with its partner below it."
-        return Frame(
-            "Each item has its own pattern, which is spread over all the units", note, key=[ColourScale("activation")]
-        )
+        headline = "Each item has its own pattern, which is spread over all the units"
+        return Frame(headline, note, key=[ColourScale("activation")])
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
         draw_strips(painter, room, self.document, self._strips)
@@ -161,7 +161,7 @@ class ClustersView(View):
         tags = None if painter.is_narrow(rect) else network.dataset.tags.get(self._tag.chosen.key)
         for column, row in (self._leaves[leaf] for leaf in self._order):
             text, colour = network.dataset.text(column, row), painter.theme.colour(network.colour(column))
-            is_current, click = row == self.document.current_row, partial(_choose, self.document, column, row)
+            is_current, click = row == self.document.current_row, _chooser(self.document, column, row)
             leaves.append(Leaf(text, "" if tags is None else tags[row], colour, is_current, click))
         draw_clusters(painter, rect, leaves, self._joins)
 
@@ -187,7 +187,7 @@ class SimilarityView(View):
     def refresh(self) -> None:
         network = self.network
         columns = comparable_columns(network, self.document.current.route.source)
-        items: Points = points(network, columns, network.split.sample(_MOST_CORRELATED // len(columns)))
+        items = points(network, columns, network.split.sample(_MOST_CORRELATED // len(columns)))
         tags = network.dataset.tags.get(self.sort_by.chosen.key)
         values = [""] * len(items) if tags is None else tags[items.rows].tolist()
         order = sorted(range(len(items)), key=lambda at: (columns.index(items.columns[at]), values[at]))
@@ -211,10 +211,8 @@ class SimilarityView(View):
         if self.sort_by.chosen != _CORPUS_ORDER and len(self._means) > 1:
             note = "Each cell is the average for many pairs of different items. A higher number means more similar."
             same, other = self._means[is_same].mean(), self._means[~is_same].mean()
-            headline = (
-                f"Similarity is {same:.2f} for items with the same "
-                f"{self.sort_by.chosen.key}, and {other:.2f} for others"
-            )
+            tag = self.sort_by.chosen.key
+            headline = f"Similarity is {same:.2f} for items with the same {tag}, and {other:.2f} for others"
         return Frame(headline, note, key=[ColourScale("similarity (correlation)", 1)])
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:

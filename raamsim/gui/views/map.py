@@ -9,21 +9,15 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QStaticText
 
 from raamsim.analysis.geometry import cube_plane, spread_plane, unit_plane
-from raamsim.analysis.representations import (
-    Points,
-    are_pulled_together,
-    comparable_columns,
-    points,
-    representation,
-    sketch_of,
-)
+from raamsim.analysis.representations import Points, comparable_columns, points, representation, sketch_of
 from raamsim.engine.layers import Floats, Ints
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.frame import Entry, Frame
 from raamsim.gui.drawing.marks import around, draw_flow
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut, points_at, tinted
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.panels.panel import Table, View
+from raamsim.gui.panels.panel import Table
+from raamsim.gui.views.likeness import PairsView
 from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.views.stepping import step_drawings
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, row, set_quietly, slider, spin
@@ -61,7 +55,6 @@ class Name(NamedTuple):
     place: np.ndarray
     text: str
     colour: str
-    is_bold: bool = False
 
 
 def lines_of(ends: np.ndarray) -> list[QLineF]:
@@ -92,8 +85,8 @@ def draw_names(
     widest = min(max(frame.width() * 0.4, height * _WIDE_NAME), frame.width() * 0.9)
     frame_low, frame_high = (frame.left(), frame.top()), (frame.right(), frame.bottom())
     taken = np.zeros((0, 4))  # Each one's centre, and half of its width and height.
-    for place, text, colour, is_bold in names:
-        half = np.array([min(painter.width(text, size, is_bold), widest) + 6 * painter.pixel, height * 0.9]) / 2
+    for place, text, colour in names:
+        half = np.array([min(painter.width(text, size, bold=True), widest) + 6 * painter.pixel, height * 0.9]) / 2
         centres = place + _WAYS * (half + radius * 1.3 + _FURTHER[:, None] * height)
         is_free = ((centres - half >= frame_low) & (centres + half <= frame_high)).all(axis=1)
         is_free &= ~(np.abs(centres[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(axis=2).any(axis=1)
@@ -108,7 +101,7 @@ def draw_names(
         if _FURTHER[best]:
             painter.lines(lines_of(np.array([place, np.clip(place, centre - half, centre + half)])), colour)
         painter.box(box, tinted(painter.theme.canvas, 0.8), radius=3)
-        painter.quote(box, text, CENTRE, colour, size, is_bold)
+        painter.quote(box, text, CENTRE, colour, size, bold=True)
 
 
 def draw_cube(painter: FigurePainter, place: Placer, vectors: np.ndarray) -> None:
@@ -128,20 +121,20 @@ class PointGroup(NamedTuple):
     colour: str
 
 
-def groups_of(network: Network, items: Points, tag: str | None) -> list[PointGroup]:
-    """Group the points by a tag. Given None they are grouped by column, and given "" by split."""
-    if tag is None:
+def groups_of(network: Network, items: Points, by: Option) -> list[PointGroup]:
+    """Group the points by column, by split or by a tag."""
+    if by == _BY_COLUMN:
         values = np.array(items.columns)
-    elif tag:
-        values = network.dataset.tags[tag][items.rows]
-    else:
+    elif by == _BY_SPLIT:
         values = np.where(network.main_task.unseen[items.rows], "unseen", "trained")
+    else:
+        values = network.dataset.tags[by.key][items.rows]
     distinct = list(dict.fromkeys(values.tolist()))
     groups = []
     for number, value in enumerate(distinct[:_MOST_GROUPS]):
         is_rest = number == _MOST_GROUPS - 1 and len(distinct) > _MOST_GROUPS
         members = np.flatnonzero(np.isin(values, distinct[number:]) if is_rest else values == value)
-        colour = theme().colour(network.colour(value) if tag is None else number)
+        colour = theme().colour(network.colour(value) if by == _BY_COLUMN else number)
         symbol = SYMBOLS[(number + number // len(theme().series)) % len(SYMBOLS)]
         groups.append(PointGroup("others" if is_rest else value or "(none)", members, symbol, colour))
     return groups
@@ -183,10 +176,15 @@ class Cloud:
         # A stop that is an item too has that item's mark and name.
         is_item = is_named & (np.abs(stops[:, None] - places).max(axis=2).min(axis=1) < 0.5)
         self._draw_arrows(painter, place, radius)
-        names = self._draw_stops(painter, stops, is_item)
+        names = []
+        for at in np.flatnonzero(~is_item).tolist():
+            ring, ink = em * (0.42 if at == len(stops) - 1 else 0.22), self._ink(self.stops[at])
+            painter.box(around(QPointF(*stops[at]), ring), colours.glow, ink, em * 0.1, ring)
+            names.append(Name(stops[at], self.stops[at].name, ink))
+        names = names[::-1][:_MOST_STOPS_NAMED]  # The latest matter most.
         for group in self.groups:
             named = group.members if is_named else np.intersect1d(group.members, self._partners)
-            names += [Name(places[at], self.text(at), group.colour, True) for at in named.tolist()]
+            names += [Name(places[at], self.text(at), group.colour) for at in named.tolist()]
         draw_names(painter, rect, [name for name in names if name.text], np.vstack([places, stops]), radius, size)
         return places
 
@@ -199,16 +197,6 @@ class Cloud:
                     gap = radius * 1.7 / line.length()
                     draw_flow(painter, [line.pointAt(gap), line.pointAt(1 - gap)], self._ink(stop), painter.em * 0.16)
 
-    def _draw_stops(self, painter: FigurePainter, places: np.ndarray, is_item: np.ndarray) -> list[Name]:
-        """Draw a ring at each stop, and return their names, the latest first."""
-        colours, em, names = painter.theme, painter.em, []
-        inks = [self._ink(stop) for stop in self.stops]
-        for at in np.flatnonzero(~is_item).tolist():
-            ring = em * (0.42 if at == len(places) - 1 else 0.22)
-            painter.box(around(QPointF(*places[at]), ring), colours.glow, inks[at], em * 0.1, ring)
-            names.append(Name(places[at], self.stops[at].name, inks[at], True))
-        return names[::-1][:_MOST_STOPS_NAMED]
-
     def _ink(self, stop: Stop) -> str:
         """Return a stop's colour. The way back has its decoder's colour, and the way in then turns grey."""
         if stop.decoded_to:
@@ -216,9 +204,6 @@ class Cloud:
         return theme().muted if self.stops[-1].decoded_to else theme().ink
 
 
-CONFLUENCE_CAVEAT = (
-    "The modern training method makes each pair similar on purpose. With the paper's method, that happens by itself."
-)
 _MOST_ROWS, _MOST_STOPS = 300, 40
 _EASING = 0.12  # In training, the edges of the picture move in by this share of the way at each refresh.
 _LEAST_SPAN = 1e-4
@@ -232,10 +217,9 @@ _UNITS = Option("two-units", "two units")
 _CUBE = Option("cube", "cube")
 
 
-class MapView(View):
+class MapView(PairsView):
     key, title = "map", "Map"
     tip = "Which items have similar patterns? Each item is a point on a map."
-    caveat = CONFLUENCE_CAVEAT
     period = 0.025  # It is the dearest view to paint, and would take the trainer's share of two cores.
     needs = 20, 12
     follows_steps = True
@@ -255,9 +239,6 @@ class MapView(View):
         controls = "Colour", self.colour_by, "Axes", self.axes, self._turn, self._path_box, None
         self.arrange(*controls, below=boxed(row(self._unit_row)))
         self.kept = {"across": self._units[0], "up": self._units[1], "turn": self._turn, "path": self._path_box}
-
-    def has_caveat(self) -> bool:
-        return are_pulled_together(self.network)
 
     def rebuild(self) -> None:
         network = self.network
@@ -279,12 +260,11 @@ class MapView(View):
         axes, by = self.axes.chosen, self.colour_by.chosen
         self._unit_row.setVisible(axes == _UNITS)
         self._turn.setVisible(axes == _CUBE)
-        groups = groups_of(network, items, None if by == _BY_COLUMN else "" if by == _BY_SPLIT else by.key)
         stops = stops_of(document)
         self._path_box.setVisible(step_drawings(document.network).is_chain)
         if not self._path_box.isChecked():
             stops = [stops[-1]._replace(origins=[], name=document.current_text if document.step is None else "")]
-        self._cloud = Cloud(document, items, groups, stops)
+        self._cloud = Cloud(document, items, groups_of(network, items, by), stops)
         if axes == _CUBE:
             self._plane = cube_plane(np.radians(self._turn.value()))
             self._low, self._high = -_CUBE_REACH, _CUBE_REACH
@@ -304,9 +284,14 @@ class MapView(View):
         self._high = np.maximum(high, self._high + (high - self._high) * share)
 
     def frame(self) -> Frame:
+        headline = "Each mark is one item's pattern. Similar patterns are close together"
+        if self.axes.chosen == _CUBE:
+            headline = "Each item's pattern is three numbers: a point in a cube"
+        elif len(self._cloud.pairs):
+            headline = "Each mark is one pattern. A short line means that two partners have similar patterns"
         note = "Each is the last pattern after an input. This network also uses the earlier ones."
         hint = "Click a mark to choose it." + " Drag the cube to turn it." * (self.axes.chosen == _CUBE)
-        return Frame(self._headline(), "" if self.network.can_decode else note, hint, key=self._key())
+        return Frame(headline, "" if self.network.can_decode else note, hint, key=self._key())
 
     def data(self) -> Table:
         dataset, items = self.network.dataset, self._cloud.items
@@ -324,13 +309,6 @@ class MapView(View):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.axes.chosen == _CUBE and event.buttons() & Qt.MouseButton.LeftButton:
             self._turn.setValue(round(self._grabbed_at + event.position().x() * _DEGREES_PER_PIXEL) % 360)
-
-    def _headline(self) -> str:
-        if self.axes.chosen == _CUBE:
-            return "Each item's pattern is three numbers: a point in a cube"
-        if len(self._cloud.pairs):
-            return "Each mark is one pattern. A short line means that two partners have similar patterns"
-        return "Each mark is one item's pattern. Similar patterns are close together"
 
     def _key(self) -> list[Entry]:
         colours, cloud, network = theme(), self._cloud, self.network

@@ -10,7 +10,13 @@ from PySide6.QtGui import QKeyEvent
 
 from raamsim.engine.layers import Floats, Layer
 from raamsim.gui.drawing.diagram import WEIGHT_LIMIT, Diagram, Unit
-from raamsim.gui.drawing.diagram_layout import DiagramContent, is_followed_by_hand, outer_group
+from raamsim.gui.drawing.diagram_layout import (
+    NET_ROLES,
+    DiagramContent,
+    DiagramLayout,
+    is_followed_by_hand,
+    outer_group,
+)
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_key
 from raamsim.gui.drawing.marks import Bar, draw_bars, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band, cell_at, cut, usual_limit
@@ -74,7 +80,7 @@ class DiagramView(View):
         """Draw the step, or a chosen part of it."""
         network = self.network
         if self.content:
-            Diagram(painter, self.content, rect, self.selected, self.select, self.has_lines).draw()
+            Diagram(DiagramLayout(painter, self.content, rect), self.selected, self.select, self.has_lines).draw()
         elif draw := step_drawings(network).draw_inside:
             draw(painter, rect, network, self.cells, part)
 
@@ -83,12 +89,11 @@ class DiagramView(View):
         if not self.selected or self.selected[0] not in self.step.units:
             return rect
         group, unit = self.selected
-        text = (
-            f"{group.label}, {group.unit_name(unit)}: {self.step.units[group][unit]:.2f}, "
-            "which is copied from elsewhere"
-        )
         if group in self.step.sums:
             text = formula(self.network, group, unit, self.step.sums[group])
+        else:
+            value = self.step.units[group][unit]
+            text = f"{group.label}, {group.unit_name(unit)}: {value:.2f}, which is copied from elsewhere"
         padding = 4 * painter.pixel
         height = painter.paragraph_height(cut(rect, padding, 0, padding), text, SMALL) + 2 * padding
         box = band(rect, -height, height)
@@ -182,15 +187,13 @@ class NetworkView(DiagramView):
     def frame(self) -> Frame:
         if self.content and self.style_choice.chosen == _HEAT_MAPS:
             return Frame("All the weights, layer by layer", "Each row has the weights into one unit.")
-        note = (
-            "Read from the bottom to the top. Each loop copies a pattern back, to be used in the next step."
-            if self.content and self.step.moves
-            else ""
-        )
+        note = ""
         if self._focus:
             note = "It is learning this item now."
         elif not (self.document.snapshot.is_trained or self.document.is_training):
             note = "It is not trained yet."
+        elif self.content and self.step.moves:
+            note = "Read from the bottom to the top. Each loop copies a pattern back, to be used in the next step."
         hint = "Click a unit to see its weights and its sum." if self.content else ""
         return Frame(f"The network, given {quoted(self._text, _LONGEST_ITEM)}", note, hint, key=self.scales())
 
@@ -240,7 +243,7 @@ def _links_in_order(network: Network, query: Query) -> list[Link]:
     if len({group for link in links for group in link[1:3] if group.role == "hidden"}) > 2:
         links = [link for link in links if {group for group in link[1:3] if group.role == "hidden"} <= set(spaces)]
     if not own_net and len({network.space(column) for column in network.encoded_columns}) == 1:
-        links = [link for link in links if link.target.role not in ("middle", "result")]
+        links = [link for link in links if link.target.role not in NET_ROLES]
     # Only the outermost inputs have room for their loops.
     if sum(link.source.role == "input" for link in links) > 2:
         colours = [network.colour(query.route.source), network.colour(query.route.target)]
@@ -266,7 +269,8 @@ class StepView(DiagramView, SteppingView):
     tip = "What happens inside one step? This shows its units and their sums."
 
     def rebuild(self) -> None:
-        self.stepper.offer_parts(step_drawings(self.network).parts(self.network))
+        self.stepper.part.offer(step_drawings(self.network).parts(self.network))
+        self.stepper.part.setVisible(self.stepper.part.count() > 0)
 
     def refresh(self) -> None:
         self.trace = self.document.current_trace
@@ -286,7 +290,11 @@ class StepView(DiagramView, SteppingView):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         room = self.explain_unit(painter, cut(rect, bottom=painter.em * 0.3))
         if not painter.is_narrow(rect):
-            side = self._draw_item(painter, cut(room, left=room.width() * (1 - _SIDE_SHARE)))
+            side, column = cut(room, left=room.width() * (1 - _SIDE_SHARE)), self.step.column
+            item, colour = self.network.language(column).show(self.step.structure), self.colour_of(column)
+            heading = band(side, 0, painter.em * 2.5)
+            painter.draw_fitted(heading, item, colour=colour, most=1.3 * painter.word_size, bold=True)
+            side = cut(side, top=heading.height())
             room = cut(room, right=side.width() + painter.em)
             if self.step.correction:
                 self._draw_changes(painter, self._draw_errors(painter, side))
@@ -297,14 +305,6 @@ class StepView(DiagramView, SteppingView):
     def data(self) -> Table:
         rows = [[at, step.title, *unit] for at, step in enumerate(self.steps, 1) for unit in unit_rows(step)]
         return [["step", "title", "group", "unit", "activation"], *rows]
-
-    def _draw_item(self, painter: FigurePainter, rect: QRectF) -> QRectF:
-        """Write the item that this step works on, and return the room beneath it."""
-        network, column = self.network, self.step.column
-        text, colour = network.language(column).show(self.step.structure), painter.theme.colour(network.colour(column))
-        room = band(rect, 0, painter.em * 2.5)
-        painter.draw_fitted(room, text, colour=colour, most=1.3 * painter.word_size, bold=True)
-        return cut(rect, top=room.height())
 
     def _draw_words(self, painter: FigurePainter, rect: QRectF) -> None:
         """Draw a bar for each of the words that came nearest to the output."""

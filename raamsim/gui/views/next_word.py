@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 
 from raamsim.analysis.requests import predictions
 from raamsim.data.trees import Structure
@@ -98,7 +98,7 @@ class NextWordView(WordsView):
         em, prompt = painter.em, f"{self.document.current_text} …"
         most = min(rect.height() / em / 9, 2.4)
         used = painter.draw_fitted(band(rect, 0, em), prompt, colour=self.colour_of(SO_FAR), most=most, bold=True)
-        painter.spot(band(rect, 0, used), lambda _: "Click to let it go on by itself.", lambda _: self.go_on())
+        painter.link(band(rect, 0, used), "Click to let it go on by itself.", self.go_on)
         room = cut(rect, top=used + em * 0.5)
         columns = 1 if painter.is_narrow(rect) or self.is_on_slide else 2
         if self.is_on_slide and not painter.is_narrow(rect):
@@ -123,10 +123,10 @@ class NextWordView(WordsView):
             painter.box(cut(track, 0, pitch * 0.25, guess, pitch * 0.25), self.colour_of(NEXT))
             if is_possible:
                 painter.box(cut(track, 0, pitch * 0.1, truth, pitch * 0.1), "", painter.theme.ink, 1.4)
-            painter.note(
-                cut(line, track.right() - min(guess, truth) - line.left() + em / 3), f"{self._outputs[at]:.0%}"
-            )
-            painter.spot(line, partial(self._tip, at), partial(self._click, at))
+            beyond = cut(line, track.right() - min(guess, truth) - line.left() + em / 3)
+            painter.note(beyond, f"{self._outputs[at]:.0%}")
+            told = f"predicted {self._outputs[at]:.0%}, {self._truth_name} {self._truth[at]:.0%}"
+            painter.link(line, f"{self._words[at]}: {told}. Click to add it.", partial(self.add, self._words[at]))
 
     def data(self) -> Table:
         yield "words so far", "next word", "class", "output", self._truth_name
@@ -142,13 +142,6 @@ class NextWordView(WordsView):
         ranked = np.argsort(-np.maximum(self._outputs, self._truth), kind="stable")[:count].tolist()
         order = {word: place for place, word in enumerate(self.task.word_classes)}
         return sorted(ranked, key=lambda at: (order.get(self._words[at], len(order)), at))
-
-    def _tip(self, at: int, _: QPointF) -> str:
-        chances = f"predicted {self._outputs[at]:.0%}, {self._truth_name} {self._truth[at]:.0%}"
-        return f"{self._words[at]}: {chances}. Click to add it."
-
-    def _click(self, at: int, _: QPointF) -> None:
-        self.add(self._words[at])
 
     def _ask(self, words: Structure) -> None:
         self.document.point_at(Query(self.network.routes[0], words))

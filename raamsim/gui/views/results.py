@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
@@ -21,24 +22,17 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import GridModel, Index, PagedTable
 from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.scores import is_sampled
-from raamsim.gui.widgets.controls import Choice, Option, boxed, column, describe, label
+from raamsim.gui.widgets.controls import Choice, Option, boxed, column, describe, label, options_of
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.specs import Route
 
 HEADINGS = ["Input", "Output", "Mark", "Right answer", "Verdict", "Split"]
 _HEADINGS_WITHOUT_VERDICTS = ["Input", "Guess", "Mark", "Word that came", "Sentence's mean probability", "Split"]
 INPUT, OUTPUT, MARK, RIGHT_ANSWER, VERDICT, SPLIT = range(len(HEADINGS))
 NEAR_MISS_MEANING = "A near miss has one wrong word, or a wrong subject with a verb to match. It counts as wrong."
-_SHORT_STATUS = {
-    "trained on": "trained on",
-    "part of a trained item": "trained part",
-    "not trained on yet": "added since",
-    "held out": "held out",
-}
+_SHORTER_STATUS = {"part of a trained item": "trained part", "not trained on yet": "added since"}
 _DISPLAY = Qt.ItemDataRole.DisplayRole.value
 _TIP = Qt.ItemDataRole.ToolTipRole.value
-_COLOUR = Qt.ItemDataRole.ForegroundRole.value
-_ROLES = _DISPLAY, _TIP, _COLOUR
+_ROLES = _DISPLAY, _TIP, Qt.ItemDataRole.ForegroundRole.value
 _SORT_KEYS = "input", "output", "mark", "right-answer", "verdict", "split"  # As files name the columns.
 _ALL_ITEMS = Option("all-items", "all items")
 _TRAINED_ON = Option("trained-on", "trained")
@@ -78,8 +72,7 @@ def draw_marked(painter: FigurePainter, line: QRectF, text: str, wanted: str) ->
         painter.quote(line, text, colour=painter.theme.bad if wanted else "")
         return
     em, edges = painter.em, [0, *(edge for span in wrong_spans(text, wanted) for edge in span), len(text)]
-    for number in range(len(edges) - 1):
-        start, end = edges[number : number + 2]
+    for number, (start, end) in enumerate(pairwise(edges)):
         place, is_wrong = cut(line, painter.width(text[:start])), number % 2 == 1
         if is_wrong:
             width = painter.width(text[start:end])
@@ -99,21 +92,17 @@ class Result:
     is_right: bool | None
     probability: float | None
 
-    @property
-    def route(self) -> Route:
-        return self.query.route
-
     @cached_property
     def verdict(self) -> str:
         if self.is_right is None:
             return f"{self.probability:.1%}"
         if self.is_right:
             return "right"
-        return "near miss" if self.network.task(self.route).is_near_miss(self.row, self.output) else "wrong"
+        return "near miss" if self.network.task(self.query.route).is_near_miss(self.row, self.output) else "wrong"
 
     def cell(self, at: int) -> str:
         """Return a column's plain text, as it is sorted and exported."""
-        network, route, given = self.network, self.route, self.query.structure
+        network, route, given = self.network, self.query.route, self.query.structure
         task = network.task(route)
         if at == RIGHT_ANSWER:
             answers = task.right_answers(given) or [network.dataset.structures[route.target][self.row]]
@@ -128,7 +117,8 @@ class Result:
             return "" if self.is_right else network.task(route).table_mark(self.output)
         if at == VERDICT:
             return self.verdict
-        return "held out" if task.unseen[self.row] else _SHORT_STATUS[status_of(network, self.query)]
+        status = "held out" if task.unseen[self.row] else status_of(network, self.query)
+        return _SHORTER_STATUS.get(status, status)
 
     def colour(self, at: int) -> str:
         """Return the verdict's colour for the verdict and for a wrong output, and "" for any other column."""
@@ -155,7 +145,7 @@ def _draw_result(painter: FigurePainter, stripe: QRectF, result: Result) -> None
     given, said, wanted = (cut(line, painter.width(_LINE_NAMES[-1]) + em * 0.6) for line in lines)
     for line, name in zip(lines, _LINE_NAMES[: 3 if result.is_right is False else 2], strict=False):
         painter.note(line, name)
-    painter.quote(given, result.cell(INPUT), colour=theme.colour(result.network.colour(result.route.source)))
+    painter.quote(given, result.cell(INPUT), colour=theme.colour(result.network.colour(result.query.route.source)))
     output, right_answer = result.shown(OUTPUT), result.cell(RIGHT_ANSWER) if result.is_right is False else ""
     if result.is_right is not None:
         sign, colour = verdict(theme, result.is_right)
@@ -172,10 +162,6 @@ class ResultsModel(GridModel):
         self.results: list[Result] = []
         self.headings, self.is_editable = HEADINGS, False
 
-    def show(self, results: list[Result], has_verdicts: bool) -> None:
-        self.results = results
-        self.reshape(len(results), HEADINGS if has_verdicts else _HEADINGS_WITHOUT_VERDICTS)
-
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in _ROLES or index.row() >= len(self.results):
             return None
@@ -184,9 +170,7 @@ class ResultsModel(GridModel):
             return result.shown(at)
         if role == _TIP:
             return tip_text(result.tip(at))
-        if role == _COLOUR and result.colour(at):
-            return QColor(result.colour(at))
-        return None
+        return QColor(colour) if (colour := result.colour(at)) else None
 
 
 class ResultsView(View):
@@ -204,17 +188,15 @@ class ResultsView(View):
         self._frame = Frame()
         self._count = label(tone="muted")
         self._count.setMinimumWidth(1)
-        self.model, self.table = ResultsModel(), PagedTable()
+        self.model = ResultsModel()
+        self.table = PagedTable(self.model)
         describe(self.table, self.title, self.tip)
-        self.table.setModel(self.model)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.table.setTabKeyNavigation(False)
         self.table.setShowGrid(False)
-        self.table.setWordWrap(False)
         self.table.setAlternatingRowColors(True)
         self.table.verticalHeader().hide()
-        header = self.table.horizontalHeader()
+        header = self._header = self.table.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self.invalidate)
@@ -234,18 +216,14 @@ class ResultsView(View):
         super().fit_slide(font, least_points)
 
     def state(self) -> State:
-        header = self.table.horizontalHeader()
-        sort_by = header.sortIndicatorSection()
-        return {
-            "first-row": self._top_row() + 1,
-            "sort-by": _SORT_KEYS[sort_by] if 0 <= sort_by < len(_SORT_KEYS) else "",
-            "descending": header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
-        }
+        sort_by, is_descending = self._sorting
+        key = "" if sort_by is None else _SORT_KEYS[sort_by]
+        return {"first-row": self._top_row() + 1, "sort-by": key, "descending": is_descending}
 
     def restore(self, state: State) -> None:
         sort_by = next((at for at, key in enumerate(_SORT_KEYS) if key == state.get("sort-by")), -1)
         order = Qt.SortOrder.DescendingOrder if state.get("descending") is True else Qt.SortOrder.AscendingOrder
-        self.table.horizontalHeader().setSortIndicator(sort_by, order)
+        self._header.setSortIndicator(sort_by, order)
         self.catch_up()
         self._first = index_in(state.get("first-row"), len(self.model.results))
         self._scroll_to_first()
@@ -269,22 +247,14 @@ class ResultsView(View):
         self.table.verticalHeader().setDefaultSectionSize(round(self.table.fontMetrics().height() * 1.4))
 
     def refresh(self) -> None:
-        document, header = self.document, self.table.horizontalHeader()
-        choices = [box.currentIndex() for box in (self.split, self.route, self.verdict)]
-        wanted = (
-            document.network,
-            document.is_training,
-            document.sample_size(),
-            choices,
-            header.sortIndicatorSection(),
-            header.sortIndicatorOrder(),
-        )
+        document = self.document
+        wanted = self.network, document.is_training, document.sample_size(), options_of(self), self._sorting
         self._is_refreshing = True
         if wanted != self._listed_for:
             self._listed_for = wanted
             self._list()
         row, route = document.current_row, document.current.route
-        at = next((at for at, r in enumerate(self.model.results) if r.row == row and r.route is route), None)
+        at = next((at for at, r in enumerate(self.model.results) if r.row == row and r.query.route is route), None)
         chosen = self.model.results[self.table.currentIndex().row() :][:1]
         if at is None and not (chosen and chosen[0].query == document.current):
             self.table.clearSelection()
@@ -314,19 +284,26 @@ class ResultsView(View):
                 break
             large.box(stripe, "" if shown % 2 else painter.theme.window, radius=large.em * 0.2)
             _draw_result(large, stripe, result)
-            large.spot(stripe, click=partial(self._point_at, result))
+            large.link(stripe, "", partial(self._point_at, result))
             room, shown = cut(room, top=stripe.height()), shown + 1
         if shown < len(results) and not self.is_on_slide:
             note = f"Rows {first + 1:,} to {first + shown:,} of {len(results):,}"
             painter.note(band(rect, -painter.em, painter.em), note, RIGHT)
 
     def data(self) -> Table:
-        rows = ([result.route.name, *map(result.cell, range(len(HEADINGS)))] for result in self.model.results)
+        rows = ([result.query.route.name, *map(result.cell, range(len(HEADINGS)))] for result in self.model.results)
         return [["Route", *self.model.headings], *rows]
 
-    def _point_at(self, result: Result, _: QPointF | None = None) -> None:
-        if result.query == result.network.query_of(result.route, result.row):
-            self.document.point_at_row(result.route.source, result.row, result.route)
+    @property
+    def _sorting(self) -> tuple[int | None, bool]:
+        """The column that the table is sorted by, if any, and whether it is in descending order."""
+        at, order = self._header.sortIndicatorSection(), self._header.sortIndicatorOrder()
+        return at if 0 <= at < len(HEADINGS) else None, order == Qt.SortOrder.DescendingOrder
+
+    def _point_at(self, result: Result) -> None:
+        route = result.query.route
+        if result.query == result.network.query_of(route, result.row):
+            self.document.point_at_row(route.source, result.row, route)
         else:
             self.document.point_at(result.query)
 
@@ -342,8 +319,7 @@ class ResultsView(View):
 
     def _list(self) -> None:
         """List the results that the choices pick, in order, and count them for the headline."""
-        network, header = self.network, self.table.horizontalHeader()
-        most = self.document.sample_size()
+        network, most = self.network, self.document.sample_size()
         results: list[Result] = []
         total = 0
         tally = {_TRAINED_ON: Counter[bool](), _HELD_OUT: Counter[bool]()}
@@ -351,8 +327,7 @@ class ResultsView(View):
         for route in routes:
             marked, task = outcome(network, route, most), network.task(route)
             rows, right = marked.rows, marked.right
-            is_kept = np.ones(len(rows), bool)
-            is_unseen = network.task(route).unseen[rows]
+            is_kept, is_unseen = np.ones(len(rows), bool), task.unseen[rows]
             if self.split.chosen != _ALL_ITEMS:
                 is_kept &= is_unseen == (self.split.chosen == _HELD_OUT)
             tally[_TRAINED_ON].update(right[is_kept & ~is_unseen].tolist())
@@ -367,11 +342,11 @@ class ResultsView(View):
         task = network.main_task
         if self.verdict.chosen == _NEAR_MISS and task.has_verdicts:
             results = [result for result in results if result.verdict == "near miss"]
-        sort_by = header.sortIndicatorSection()
-        if 0 <= sort_by < len(HEADINGS):
-            is_descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+        sort_by, is_descending = self._sorting
+        if sort_by is not None:
             results.sort(key=lambda result: result.cell(sort_by).casefold(), reverse=is_descending)
-        self.model.show(results, task.has_verdicts)
+        self.model.results = results
+        self.model.reshape(len(results), HEADINGS if task.has_verdicts else _HEADINGS_WITHOUT_VERDICTS)
         is_sample = is_sampled(network, most)
         self._count.setText(f"{len(results):,} in a sample" if is_sample else f"{len(results):,} of {total:,}")
         self._count.setVisible(len(results) < total)  # "216 of 216" would be taken for a score.

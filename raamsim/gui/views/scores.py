@@ -98,19 +98,14 @@ class ScoresView(View):
         for name in (name for name in [*names, "confluence"] if name in ours):
             is_first = not self.lines
             self.lines.append((score_title(name, network.tasks), ours[name], published.get(name), False))
-            self.lines += self._baseline_lines(name, most)
+            rival, trivial = network.main_task.baseline, baseline(network, most).get(name)
+            if rival and trivial and (share(trivial) >= LEAST_BASELINE or network.main_task.is_one_word):
+                title = rival.name.replace(" saying", "") if _mapping_count(network) == 1 else "always the same answer"
+                self.lines.append((title, trivial, None, True))
             routes = [key for key in ours if key.startswith(f"{name}.")]
             if is_first and 1 < len(routes) <= _MOST_ROUTES:
                 self.lines += [(key.split(".", 2)[2], ours[key], published.get(key), True) for key in routes]
         self.canvas.setMinimumHeight(round(self.fontMetrics().height() * (1.08 * len(self.lines) + 2.1)))
-
-    def _baseline_lines(self, name: str, most: int | None) -> list[Line]:
-        network = self.network
-        rival, score = network.main_task.baseline, baseline(network, most).get(name)
-        if not (rival and score) or (share(score) < LEAST_BASELINE and not network.main_task.is_one_word):
-            return []
-        has_one_route = _mapping_count(network) == 1
-        return [(rival.name.replace(" saying", "") if has_one_route else "always the same answer", score, None, True)]
 
     def frame(self) -> Frame:
         if not self.lines:
@@ -184,10 +179,8 @@ class CurvesView(View):
     needs = 12, 12
 
     def build(self) -> None:
-        zoom = button(
-            "Zoom…", "Look at the curves closely.", lambda: CurveZoom(self, self._curves + self._levels).open()
-        )
-        self.arrange(None, zoom)
+        tip = "Look at the curves closely."
+        self.arrange(None, button("Zoom…", tip, lambda: CurveZoom(self, self._curves + self._levels).open()))
 
     def refresh(self) -> None:
         network, colours = self.network, theme()
@@ -198,19 +191,23 @@ class CurvesView(View):
         if has_unseen:
             self._curves.insert(0, self._score(f"test.{kind}", "unseen", main, True))
         if isinstance(network.task(route), TranslateTask):
-            self._curves.append(
-                self._score("train.autoassociate", "reproduced", colours.muted)._replace(style="dashes")
-            )
+            self._curves.append(self._score("train.autoassociate", "reproduced", colours.muted, style="dashes"))
         self._levels, most = [], present_sample_size(self.document)
         if published := self.document.scenario.comparable_paper_scores.get(f"test.{kind}"):
             self._levels.append(self._level("paper, unseen", main, published))
-        trivial = baseline(network, most).get(f"{'test' if has_unseen else 'train'}.{kind}")
+        trivial = baseline(network, most).get(main_score_name(network))
         if trivial and share(trivial) >= LEAST_BASELINE:
             self._levels.append(self._level(network.main_task.baseline_title, colours.muted, trivial))
         self._error = Curve("error", colours.muted, *series_of(self.document, lambda point: point.error))
 
     def frame(self) -> Frame:
-        return Frame(self._headline())
+        main, success = self._curves[0], self.network.main_task.success
+        if not main.points:
+            return Frame(f"Training will draw the share of items that are {success}")
+        epoch, value = main.points[-1]
+        items = "the unseen items" if main.name == "unseen" else "its training items"
+        sample = "a sample of " if is_sampled(self.network, SAMPLE) else ""
+        return Frame(f"At epoch {epoch:,}, {percent(value / 100)} of {sample}{items} are {success}")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, curves, now = painter.em, self._curves + self._levels, self.document.snapshot.exact_epoch
@@ -233,8 +230,7 @@ class CurvesView(View):
         shares.draw_levels([0, 50, 100] if shares.rect.height() > em * 3 else [0, 100], "%")
         error.draw_levels([0, top_error])
         error.draw_epochs(now, rect.right())
-        if has_stages:
-            shares.draw_stage_names()
+        shares.draw_stage_names()
         for chart in (shares, error):
             chart.draw_now(now)
         for curve in reversed(curves):
@@ -254,22 +250,12 @@ class CurvesView(View):
             shares = [share(point.scores[name]) if name in point.scores else None for name in names]
             yield [point.epoch, stages[point.stage].name, point.presentations, point.error, *shares]
 
-    def _score(self, name: str, title: str, colour: str, is_bold: bool = False) -> Curve:
-        return Curve(title, colour, *score_series(self.document, name), is_bold)
+    def _score(self, name: str, title: str, colour: str, is_bold: bool = False, style: str = "line") -> Curve:
+        return Curve(title, colour, *score_series(self.document, name), is_bold, style)
 
     def _level(self, title: str, colour: str, score: Score) -> Curve:
         """Return a dotted line across the whole chart, at a score to compare with."""
         return Curve(title, colour, [(epoch, 100 * share(score)) for epoch in (0, self._axis.last_epoch)], style="dots")
-
-    def _headline(self) -> str:
-        main = self._curves[0]
-        if not main.points:
-            return f"Training will draw the share of items that are {self.network.main_task.success}"
-        epoch, value = main.points[-1]
-        network = self.network
-        items = "the unseen items" if main.name == "unseen" else "its training items"
-        sample = "a sample of " if is_sampled(network, SAMPLE) else ""
-        return f"At epoch {epoch:,}, {percent(value / 100)} of {sample}{items} are {network.main_task.success}"
 
 
 _LEAST_GROUP = 10  # With fewer items, a group's score is given as a count.
@@ -306,9 +292,6 @@ class BreakdownView(View):
     def build(self) -> None:
         self.aspect = Choice("Group by", self.invalidate, tip="Group the items by their length, their depth or a tag")
         self.score = Choice("Score", self.invalidate, tip="Which score to break down")
-        self.series: list[BarSeries] = []
-        self.groups: list[str] = []
-        self._is_sample = False
         self.arrange("By", self.aspect, self.score, None)
 
     def rebuild(self) -> None:
@@ -347,7 +330,12 @@ class BreakdownView(View):
         key = [Entry("■", one.colour, one.name) for one in self.series]
         if any(one.baselines for one in self.series):
             key.append(Entry("dots", theme().ink, self.network.main_task.baseline_title))
-        return Frame(self._headline(), self._note(), key=key)
+        wholes = [(one.name, np.sum(list(one.scores.values()), axis=0)) for one in self.series]
+        counts = " and ".join(f"{right:,} of {total:,} {name}" for name, (right, total) in wholes)
+        note = f"In {'a sample' if self._is_sample else 'all'}, {counts} are {self.network.main_task.success}."
+        if self.document.snapshot.needs_retraining:
+            note += " The network needs retraining."
+        return Frame(self._headline(), note, key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         aspect, groups = self.aspect.chosen.key, self._groups_shown()
@@ -409,15 +397,3 @@ class BreakdownView(View):
     def _where(self, group: str) -> str:
         aspect = self.aspect.chosen.key
         return f"at {aspect} {group}" if aspect in ASPECT_TITLES else f"with {aspect} {excerpt(group, _LONGEST_VALUE)}"
-
-    def _note(self) -> str:
-        wholes = [(one.name, _whole(one)) for one in self.series]
-        counts = " and ".join(f"{right:,} of {total:,} {name}" for name, (right, total) in wholes)
-        success = self.network.main_task.success
-        note = f"In {'a sample' if self._is_sample else 'all'}, {counts} are {success}."
-        return f"{note} The network needs retraining." if self.document.snapshot.needs_retraining else note
-
-
-def _whole(series: BarSeries) -> Score:
-    scores = series.scores.values()
-    return sum(right for right, _ in scores), sum(total for _, total in scores)

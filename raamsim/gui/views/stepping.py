@@ -1,6 +1,7 @@
 """What the views that step through a trace share: their controls, and the drawings that a kind of network adds."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import QRectF, Qt, QTimer
@@ -64,7 +65,17 @@ class SteppingView(View):
         self.arrange(below=self.stepper)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not self.stepper.take_key(event):
+        stepper = self.stepper
+        actions: dict[int, Callable[[], None]] = {
+            Qt.Key.Key_Left: lambda: stepper.move_step(-1),
+            Qt.Key.Key_Right: lambda: stepper.move_step(1),
+            Qt.Key.Key_Home: lambda: stepper.go_to(0),
+            Qt.Key.Key_End: lambda: stepper.go_to(stepper.last),
+            Qt.Key.Key_Space: stepper.toggle_play,
+        }
+        if action := actions.get(event.key()):
+            action()
+        else:
             super().keyPressEvent(event)
 
 
@@ -88,7 +99,8 @@ class Stepper(QWidget):
         back = IconButton("back", "Step back (Left or Page Up)", lambda: self.move_step(-1))
         forward = IconButton("forward", "Step forward (Right or Page Down)", lambda: self.move_step(1))
         self._place = label(tone="muted")
-        self.zoom_button = button(view.zoom_text, "Switch between the whole item and one step", self._zoom, "quiet")
+        zoom = partial(view.view_requested.emit, view.zoom_key)
+        self.zoom_button = button(view.zoom_text, "Switch between the whole item and one step", zoom, "quiet")
         self._place.setMinimumWidth(self.fontMetrics().horizontalAdvance("Step 000 of 000"))
         moving = back, self.play_button, forward, self._place
         self.part = Choice("Part", view.canvas.update, tip="The part of the step to look into")
@@ -114,10 +126,6 @@ class Stepper(QWidget):
         self.zoom_button.setVisible(not self._view.is_on_slide)
         self.apply_button.setVisible(self._view.trace.is_learning)
 
-    def offer_parts(self, parts: list[Option]) -> None:
-        self.part.offer(parts)
-        self.part.setVisible(bool(parts))
-
     def go_to(self, at: int) -> None:
         at = min(max(at, 0), self.last)
         self._document.show_step(None if self._has_overview and at == self.last else at)
@@ -136,24 +144,8 @@ class Stepper(QWidget):
         self.play_button.show_picture("pause")
         self.go_to(0 if self.at == self.last else self.at + 1)
 
-    def take_key(self, event: QKeyEvent) -> bool:
-        """Act on a key, and say whether it was one of the stepper's."""
-        actions: dict[int, Callable[[], None]] = {
-            Qt.Key.Key_Left: lambda: self.move_step(-1),
-            Qt.Key.Key_Right: lambda: self.move_step(1),
-            Qt.Key.Key_Home: lambda: self.go_to(0),
-            Qt.Key.Key_End: lambda: self.go_to(self.last),
-            Qt.Key.Key_Space: self.toggle_play,
-        }
-        if action := actions.get(event.key()):
-            action()
-        return action is not None
-
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop_playing()
-
-    def _zoom(self) -> None:
-        self._view.view_requested.emit(self._view.zoom_key)
 
     def _choose_route(self) -> None:
         document, is_learning = self._document, self.route.chosen == LEARNING

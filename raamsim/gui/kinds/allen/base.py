@@ -7,9 +7,6 @@ from typing import ClassVar, cast
 
 from PySide6.QtCore import QRectF
 
-from raamsim.gui.drawing.frame import Verdict
-from raamsim.gui.drawing.marks import verdict
-from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import View
 from raamsim.models.allen.family import FamilyTree
 from raamsim.models.allen.network import Recurrent
@@ -48,14 +45,6 @@ class AllenView(View):
     @property
     def taxonomy(self) -> Taxonomy:
         return cast(Taxonomy, self.document.scenario.corpus)
-
-
-def judged(text: str, is_right: bool | None) -> Verdict:
-    """Return a verdict that has a tick or a cross before its text, unless there is no right answer."""
-    if is_right is None:
-        return Verdict(text, "")
-    sign, colour = verdict(theme(), is_right)
-    return Verdict(f"{sign} {text}", colour)
 
 
 def panels(rect: QRectF, count: int, across: float, down: float) -> list[QRectF]:

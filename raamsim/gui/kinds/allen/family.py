@@ -11,11 +11,11 @@ from PySide6.QtGui import QColor, QPainterPath
 
 from raamsim.analysis.requests import answer
 from raamsim.data.text import excerpt
-from raamsim.gui.drawing.frame import Entry, Frame
+from raamsim.gui.drawing.frame import Entry, Frame, judged
 from raamsim.gui.drawing.marks import around, draw_flow, verdict
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import Theme, colour_scale, theme
-from raamsim.gui.kinds.allen.base import AllenView, judged, panels
+from raamsim.gui.kinds.allen.base import AllenView, panels
 from raamsim.gui.panels.panel import Table
 from raamsim.models.allen.family import Member, spouses
 from raamsim.models.allen.kinship import Kinship, plain_word
@@ -296,7 +296,7 @@ class FamilyView(AllenView):
         fill = colours.glow if word in self._words and strength < 0.1 else QColor(int(tint)).name()
         picture.draw_person(member, fill, colours.ink_on(strength))
         tip = f"{self.with_names(word)} ({word}): the output is {strength:.2f}"
-        picture.painter.spot(picture.boxes[word], lambda _: tip)
+        picture.painter.link(picture.boxes[word], tip)
 
     def _mark(self, word: str) -> bool | None:
         """Return True for a person to mark as the right answer, False for the network's wrong one, and else None."""

@@ -10,11 +10,11 @@ from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
 from raamsim.data.text import excerpt
 from raamsim.gui.drawing.chart import Chart
-from raamsim.gui.drawing.frame import ColourScale, Frame, Verdict
+from raamsim.gui.drawing.frame import ColourScale, Frame, Verdict, judged
 from raamsim.gui.drawing.marks import Bar, draw_bars
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, band, cell_at, cut, round_limit, usual_limit
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.kinds.allen.base import AllenView, judged
+from raamsim.gui.kinds.allen.base import AllenView
 from raamsim.gui.panels.panel import Table, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 from raamsim.models.allen import measurements
@@ -93,9 +93,8 @@ class LatchingView(FindingView):
         top = max(round_limit(weights), 2 * LATCHING_WEIGHT)
         chart = Chart(painter, cut(rect, em * 2, em, 0, em * 1.3), top)
         chart.draw_levels([0, LATCHING_WEIGHT, top])
-        for slot, weight in zip(chart.slots(len(weights)), weights.tolist(), strict=True):
-            colour = painter.theme.accent if weight > LATCHING_WEIGHT else painter.theme.muted
-            chart.draw_bar(cut(slot, right=slot.width() * 0.15), weight, colour)
+        colours = [painter.theme.accent if weight > LATCHING_WEIGHT else painter.theme.muted for weight in weights]
+        chart.draw_bars(weights.tolist(), colours, gap=0.15)
         painter.note(band(rect, -em, em), "the hidden units, from the largest weight to the smallest", CENTRE)
 
     def data(self) -> Table:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from functools import cache, partial
 from itertools import accumulate, groupby, pairwise
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
 
 from raamsim.analysis.requests import answer
 from raamsim.data.text import counted, excerpt
-from raamsim.gui.drawing.frame import Entry, Frame
+from raamsim.gui.drawing.frame import Entry, Frame, judged
 from raamsim.gui.drawing.marks import verdict
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, cut
 from raamsim.gui.drawing.theme import theme
-from raamsim.gui.kinds.allen.base import AllenView, judged, panels
+from raamsim.gui.kinds.allen.base import AllenView, panels
 from raamsim.gui.panels.panel import Table
 from raamsim.models.allen.family import Phrase
 from raamsim.models.allen.measurements import FALSE, TRUE, Belief, beliefs
@@ -80,9 +80,8 @@ class TaxonomyPicture:
         """Draw a fact's chip, with dashes round it if it was never told, and with a tick or a cross."""
         painter, theme, box = self.painter, self.painter.theme, self.chips[belief.statement]
         ink, radius = theme.colour(_EXCEPTION) if belief.is_exception else "", painter.em * 0.3
-        painter.box(
-            box, theme.window if belief.statement.verb == IS_A else "", ink if belief.is_told else "", 2, radius
-        )
+        fill = theme.window if belief.statement.verb == IS_A else ""
+        painter.box(box, fill, ink if belief.is_told else "", 2, radius)
         if not belief.is_told:
             pen = QPen(QColor(theme.colour(_UNTOLD)), painter.em * 0.12, c=Qt.PenCapStyle.FlatCap)
             pen.setDashPattern([2, 1.2])
@@ -182,16 +181,14 @@ class InheritanceView(AllenView):
         for thing in picture.things:
             for fact in thing.statements():
                 picture.draw_fact(thing, belief_in[fact])
-                painter.spot(picture.chips[fact], partial(_describe, belief_in[fact]), partial(self._ask, fact))
+                ask = partial(self.document.point_at, Query(self.network.routes[0], tuple(fact)))
+                painter.link(picture.chips[fact], _describe(belief_in[fact]), ask)
 
     def data(self) -> Table:
         yield ["fact", "told", "strength of true", "says", "rivals accepted", "right", "exception"]
         for statement, is_told, strength, is_accepted, rivals, is_exception, is_right in self.beliefs:
             says = TRUE if is_accepted else FALSE
             yield [" ".join(statement), is_told, strength, says, " ".join(rivals), is_right, is_exception]
-
-    def _ask(self, statement: Statement, _: QPointF) -> None:
-        self.document.point_at(Query(self.network.routes[0], tuple(statement)))
 
     def _caption(self) -> str:
         """Give the current statement, and any false rival of it that the network accepts."""
@@ -245,7 +242,7 @@ def _wording(belief: Belief) -> str:
     return f"{subject} has no {complement}" if belief.is_exception else in_plain_words(belief.statement)
 
 
-def _describe(belief: Belief, _: QPointF) -> str:
+def _describe(belief: Belief) -> str:
     """Return the tooltip of a fact."""
     lines = [
         f"{_wording(belief)}: {'told' if belief.is_told else 'never told'}",

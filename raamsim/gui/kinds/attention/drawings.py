@@ -9,7 +9,7 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.kinds.gated.gates import draw_cell, side_by_side
 from raamsim.gui.views.attending import Attending, draw_attending
 from raamsim.gui.views.stepping import StepDrawings
-from raamsim.gui.views.unrolled.picture import GAP, WORD_SIZE, Picture, centred, tile_rect
+from raamsim.gui.views.unrolled.picture import GAP, WIDEST_WORD, WORD_SIZE, Picture, tile_rect
 from raamsim.gui.widgets.controls import Option
 from raamsim.models.attention.network import AttentionNetwork
 from raamsim.models.common.network import Network
@@ -17,7 +17,7 @@ from raamsim.models.common.trace import Pattern, Step
 
 # Lengths, in lines of a word's text. Those of a column are from the middle of its tile.
 _WORD_DISTANCE, _ROWS_APART, _TILE_SCALE = 1.35, 3.4, 0.6
-_LEAST_PITCH, _MOST_PITCH, _WIDEST_WORD = 1.45, 5.5, 7.0
+_LEAST_PITCH, _MOST_PITCH = 1.45, 5.5
 
 
 def lay_out_attention(picture: Picture) -> None:
@@ -26,7 +26,7 @@ def lay_out_attention(picture: Picture) -> None:
     height = _ROWS_APART + 2 * _WORD_DISTANCE + WORD_SIZE
     count = max(len(trace.encoding), len(trace.decoding)) + 1
     words = (step.label.text for step in trace.steps if step.label and not step.label.is_mark)
-    widest = min(max(map(picture.text_width, words)), _WIDEST_WORD)
+    widest = min(max(map(picture.text_width, words)), WIDEST_WORD)
     roomy = min(height * picture.aspect * 0.9 / count, _MOST_PITCH)
     pitch = max(roomy, widest + 0.6, _LEAST_PITCH)
     # A long item leaves height to spare, and its lines are easier to follow when they are steeper.
@@ -51,11 +51,9 @@ def _place_row(picture: Picture, steps: list[Step], y: float, pitch: float) -> N
         assert step.label
         state, x = _state_after(step), number * pitch
         tile = tile_rect(state, QPointF(x, y), _TILE_SCALE)
-        middle = QPointF(x, y + outward * _WORD_DISTANCE)
-        word = centred(middle, min(picture.label_width(step.label), pitch * 1.15), WORD_SIZE)
         picture.place(state, tile, colour, step)
-        picture.place(step.label, word, colour, step)
-        picture.add_notes_on(step.label, _WIDEST_WORD)
+        word = picture.place_word(step.label, QPointF(x, y + outward * _WORD_DISTANCE), colour, step, pitch * 1.15)
+        picture.add_notes_on(step.label)
         picture.lanes[step] = (tile | word).adjusted(-GAP, -2 * GAP, GAP, 2 * GAP)
 
 

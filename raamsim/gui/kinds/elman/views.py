@@ -26,10 +26,6 @@ class ElmanView(WordsView):
     def network(self) -> Elman:
         return cast(Elman, self.document.network)
 
-    @property
-    def classes(self) -> dict[str, list[str]]:
-        return self.task.word_classes
-
 
 class WordTreeView(ElmanView):
     """Shows a cluster tree of the words' mean hidden patterns."""
@@ -41,7 +37,7 @@ class WordTreeView(ElmanView):
         self._patterns = measurements.word_patterns(self.network)
         self._order, self._joins = cluster_tree(self._patterns.means, measurements.LINKAGE)
         self._nearest = self._patterns.nearest()
-        self._judged = measurements.beside_classmate(self._patterns, self.classes)
+        self._judged = measurements.beside_classmate(self._patterns, self.task.word_classes)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         words = [self._patterns.words[leaf] for leaf in self._order]
@@ -95,11 +91,10 @@ class NewWordView(ElmanView):
             return Frame(empty="There is no new word to try. The scenario's network needs a spare word.")
         nearest = self._ranked[0][0]
         headline = f"A new word in the place of “{self._old}” gets a pattern most like that of “{nearest}”"
-        if self._old in self.classes:
+        if self._old in self.task.word_classes:
             near = dict.fromkeys(self.class_text(word) for word, _ in self._ranked[:_NEAREST_NAMED])
-            headline = (
-                f"A new word in the place of “{self._old}” is most like these classes: {', '.join(filter(None, near))}"
-            )
+            classes = ", ".join(filter(None, near))
+            headline = f"A new word in the place of “{self._old}” is most like these classes: {classes}"
         note = f"We put a word that it has never seen into every sentence in place of “{self._old}”."
         note += " The network has only the earlier words as clues. A longer bar means a more similar pattern."
         if nearest != self._old:

@@ -1,12 +1,11 @@
 """Draws the inside of a gated cell: the old state, the two gates, the proposal and the new state, each as a tile."""
 
-from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile, unit_at
+from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import look
 from raamsim.models.common.network import Network
@@ -63,24 +62,19 @@ def draw_cell(painter: FigurePainter, rect: QRectF, network: Network, step: Step
     painter.quote(band(rect, 0, em), f"The {step.actor}, with its loop", CENTRE, colour, bold=True)
     grid = cut(rect, em * 0.7, em * 2.3, em * 0.3)
     shade = look().opposite
-    rows = [
-        [
-            _Box("old state", "", old),
-            _Box("update gate", f"{shade}: replace it", step.inner["update"]),
-            _Box("new state", "", new),
-        ],
-        [
-            _Box("reset gate", f"{shade}: consult it", step.inner["reset"]),
-            _Box("proposal", "what to put instead", step.inner["proposal"] * 0.5 + 0.5),  # Shown like a state.
-            _Box(word, "its learned code", step.inner["code"], is_signed=True),
-        ],
+    boxes = [
+        _Box("old state", "", old),
+        _Box("update gate", f"{shade}: replace it", step.inner["update"]),
+        _Box("new state", "", new),
+        _Box("reset gate", f"{shade}: consult it", step.inner["reset"]),
+        _Box("proposal", "what to put instead", step.inner["proposal"] * 0.5 + 0.5),  # Shown like a state.
+        _Box(word, "its learned code", step.inner["code"], is_signed=True),
     ]
     width, height = grid.width() / 3, grid.height() / 2
     tiles = []
-    for row, boxes in enumerate(rows):
-        for column, box in enumerate(boxes):
-            room = QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
-            tiles.append(_draw_box(painter, room, box, colour, is_named_above=row == 0))
+    for at, box in enumerate(boxes):
+        room = QRectF(grid.left() + at % 3 * width, grid.top() + at // 3 * height, width, height)
+        tiles.append(_draw_box(painter, room, box, colour, is_named_above=at < 3))
     before, update, after, reset, proposal, code = tiles
     thickness = max(em * 0.11, 1.5)
     for start, end in ((before, update), (update, after), (before, reset), (reset, proposal), (code, proposal)):
@@ -105,8 +99,8 @@ def _draw_box(painter: FigurePainter, room: QRectF, box: _Box, colour: str, is_n
     if painter.width(box.remark, SMALL) < room.width():
         painter.note(band(words, em, em), box.remark, CENTRE)
     frame = colour if box.remark else painter.theme.ink
-    draw_tile(painter, tile, box.values, frame, not box.remark, round_limit(box.values) if box.is_signed else None)
-    painter.spot(tile, partial(_tip, box, tile))
+    limit = round_limit(box.values) if box.is_signed else None
+    draw_tile(painter, tile, box.values, frame, not box.remark, limit, box.title)
     return tile
 
 
@@ -120,8 +114,3 @@ def _between(start: QRectF, end: QRectF, gap: float) -> list[QPointF]:
     if end.top() > start.bottom():
         return [QPointF(x, start.bottom() + gap), QPointF(x, end.top() - gap)]
     return [QPointF(x, start.top() - gap), QPointF(x, end.bottom() + gap)]
-
-
-def _tip(box: _Box, tile: QRectF, point: QPointF) -> str:
-    unit = unit_at(tile, len(box.values), point)
-    return f"{box.title}, unit {unit + 1}: {box.values[unit]:.3f}"

@@ -21,7 +21,7 @@ from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
 from raamsim.gui.drawing.chart import Curve, EpochChart
 from raamsim.gui.drawing.frame import Frame
-from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile, tile_shape, unit_at
+from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile, tile_shape
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table, View
@@ -169,10 +169,8 @@ class ConfluenceView(View):
         self._means = mean_distances(self.network)
         self._axis = axis_of(self.document)
         self.partner, self.item, self.stranger = self._three_items()
-        self._curves = [
-            self._curve("strangers", theme().muted),
-            self._curve("partners", theme().colour(_PARTNERS_COLOUR)),
-        ]
+        partners = self._curve("partners", theme().colour(_PARTNERS_COLOUR))
+        self._curves = [self._curve("strangers", theme().muted), partners]
 
     def frame(self) -> Frame:
         return Frame(self._headline(), warning=self._warning())
@@ -304,14 +302,7 @@ class ConfluenceView(View):
         painter.quote(band(rect, 0, em), role, CENTRE, painter.theme.muted)
         words = cut(band(rect, em, 2 * em * size), em / 2, 0, em / 2)
         painter.draw_fitted(words, shown.text, CENTRE, colour, size, size, bold=True)
-        tile = fitted_tile(room, units)
-        draw_tile(painter, tile, shown.pattern, colour, is_bold=True)
-
-        def tip(point: QPointF) -> str:
-            unit = unit_at(tile, units, point)
-            return f"unit {unit + 1}: {shown.pattern[unit]:.3f}"
-
-        painter.spot(tile, tip)
+        draw_tile(painter, fitted_tile(room, units), shown.pattern, colour, is_bold=True, name=shown.column)
 
     def _draw_chart(self, painter: FigurePainter, rect: QRectF) -> None:
         em, now = painter.em, self.document.snapshot.exact_epoch
@@ -334,8 +325,7 @@ class ConfluenceView(View):
         chart.draw_levels([0, top])
         chart.draw_epochs(now, rect.right())
         chart.draw_now(now)
-        if has_stages:
-            chart.draw_stage_names()
+        chart.draw_stage_names()
         for curve in self._curves:
             chart.draw_curve(curve)
         chart.draw_names([c._replace(name=f"{c.name}: {c.points[-1][1]:.2f}") for c in self._curves], size)

@@ -10,7 +10,7 @@ from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.views.attending import Attending, draw_attending
 from raamsim.gui.views.stepping import StepDrawings
-from raamsim.gui.views.unrolled.picture import GAP, NOTE_PITCH, WORD_SIZE, Annotation, Picture, centred, tile_rect
+from raamsim.gui.views.unrolled.picture import GAP, NOTE_PITCH, Annotation, Picture, tile_rect
 from raamsim.gui.widgets.controls import Option
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Pattern, Step
@@ -20,7 +20,7 @@ from raamsim.models.transformer.network import attention_of, body_of, strongest_
 _TILE_SCALE, _COMPACT_TILE_SCALE, _LEAST_TILE_SCALE = 0.85, 0.5, 0.27
 _RISE, _COMPACT_RISE = 7.5, 4.4  # From the lowest tiles to the highest.
 _LEAST_LAYER_RISE = 1.8
-_MARGIN, _MOST_MARGIN, _WIDEST_WORD = 0.25, 2.0, 7.0
+_MARGIN, _MOST_MARGIN = 0.25, 2.0
 
 
 def patterns_of(network: Network, step: Step) -> list[Pattern]:
@@ -76,17 +76,16 @@ class _WordColumns:
         colour = picture.source_colour if step.phase == "encode" else picture.target_colour
         patterns = patterns_of(picture.network, step)
         size = tile_rect(patterns[0], scale=self.scale)
-        width = max(size.width(), *(self._width(label) for label in (foot, head) if label))
+        width = max(size.width(), *(picture.label_width(label) for label in (foot, head) if label))
         x, reach = left + width / 2, size.height() / 2 + 0.9
         tiles = [size.translated(x, -level * self.rise) for level in range(len(patterns))]
         for pattern, tile in zip(patterns, tiles, strict=True):
             picture.place(pattern, tile, colour, step)
-        picture.place(foot, centred(QPointF(x, reach), self._width(foot), WORD_SIZE), colour, step)
+        picture.place_word(foot, QPointF(x, reach), colour, step)
         picture.lanes[step] = (tiles[0] | tiles[-1]).adjusted(-GAP / 2, -GAP, GAP / 2, GAP)
         if head:
-            rect = centred(QPointF(x, -self.layers * self.rise - reach), self._width(head), WORD_SIZE)
-            picture.place(head, rect, picture.target_colour, giver)
-            picture.add_notes_on(head, _WIDEST_WORD, is_above=True)
+            rect = picture.place_word(head, QPointF(x, -self.layers * self.rise - reach), picture.target_colour, giver)
+            picture.add_notes_on(head, is_above=True)
             picture.lanes.setdefault(giver, rect.adjusted(-GAP, -GAP, GAP, GAP))
         self.tiles.append(tiles)
         return width
@@ -105,9 +104,6 @@ class _WordColumns:
             ends = [QPointF(tiles[level - 1].center().x(), tiles[level - 1].top() - GAP) for tiles in self.tiles]
             strengths = attention_of(picture.network, step, level).max(axis=0).tolist()
             picture.add_ties(step, QPointF(tile.center().x(), tile.bottom() + GAP), ends, strengths, colour)
-
-    def _width(self, label: Label) -> float:
-        return min(self.picture.label_width(label), _WIDEST_WORD)
 
 
 def look_of(network: Network, step: Step, layer: int, head: int) -> Attending:

@@ -8,14 +8,14 @@ from raamsim.data.trees import subtrees
 from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
-from raamsim.gui.views.unrolled.picture import DISC_RADIUS, NOTE_PITCH, WORD_SIZE, Picture, centred, tile_rect
+from raamsim.gui.views.unrolled.picture import DISC_RADIUS, NOTE_PITCH, WIDEST_WORD, WORD_SIZE, Picture, tile_rect
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Part, Pattern, Step
 from raamsim.models.tree.network import TreeNetwork
 
 # Lengths, in lines of a word's text.
 _TILE_SCALE, _STEM, _DROP = 0.75, 0.55, 0.6
-_MARGIN, _MOST_MARGIN, _WIDEST_WORD = 0.6, 3.0, 7.0
+_MARGIN, _MOST_MARGIN = 0.6, 3.0
 
 
 def lay_out_tree(picture: Picture) -> None:
@@ -57,7 +57,7 @@ class _Tree:
         if isinstance(part, Pattern):
             assert part.maker
             return self._place_node(part.maker)
-        width = min(self.picture.label_width(part), _WIDEST_WORD)
+        width = self.picture.label_width(part)
         rect = QRectF(self.right, 0, width, WORD_SIZE)
         self.picture.place(part, rect, self.picture.source_colour, step)
         self.right += width + self.margin
@@ -69,14 +69,13 @@ class _Tree:
         reading = picture.trace.decoding[-1] if picture.trace.decoding else None
         if reading and reading.label and reading.whole is step.whole:
             disc = picture.add_disc(reading, QPointF(tile.right() + 3.2, y), colour, "read-out")
-            width = min(picture.label_width(reading.label), _WIDEST_WORD)
-            place = centred(QPointF(disc.rect.right() + 0.9 + width / 2, y), width, WORD_SIZE)
-            picture.place(reading.label, place, colour, reading)
+            x = disc.rect.right() + 0.9 + picture.label_width(reading.label) / 2
+            picture.place_word(reading.label, QPointF(x, y), colour, reading)
             picture.join(reading, disc, step.whole)
             picture.join(reading, disc, reading.label)
-            picture.add_notes_on(reading.label, _WIDEST_WORD)
+            picture.add_notes_on(reading.label)
         elif step.guess:
-            width = min(picture.note_width(step.guess.text), _WIDEST_WORD)
+            width = min(picture.note_width(step.guess.text), WIDEST_WORD)
             colour = picture.theme.bad if step.guess.is_wrong else colour
             picture.add_note(step.guess.text, QPointF(tile.right() + 0.3 + width / 2, y), width, step, colour)
             self.right = max(self.right, tile.right() + width + NOTE_PITCH)

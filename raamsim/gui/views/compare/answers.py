@@ -13,9 +13,8 @@ from raamsim.data.text import excerpt
 from raamsim.data.trees import leaves
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.frame import Frame
+from raamsim.gui.drawing.frame import Frame, judged
 from raamsim.gui.drawing.painter import LEFT, FigurePainter, band, cut
-from raamsim.gui.drawing.theme import theme
 from raamsim.gui.views.compare.drawing import Opener, offer_to_open
 from raamsim.gui.views.compare.findings import Contender
 from raamsim.gui.views.results import draw_marked
@@ -36,35 +35,28 @@ class Respondent:
     def __init__(self, contender: Contender, document: Document) -> None:
         self.contender, self.document = contender, document
         self.given: Answer | None = None
-        self.reply = ""  # The answer with its verdict, or why there is none.
+        self.reply = self.ink = ""  # The answer with its verdict, or why there is none, and the colour of that.
 
     def ask(self, text: str, like: Route) -> None:
         network = self.document.network
         try:
             self.document.point_at(network.query(text, _route_like(network, like).name))
             self.given = answer(network, self.document.current)
-            self.reply = {True: "✓ ", False: "✗ ", None: ""}[self.given.is_right] + (self.given.text or "(nothing)")
+            self.reply, self.ink, _ = judged(self.given.text or "(nothing)", self.given.is_right)
         except UserError as error:
-            self.given, self.reply = None, str(error)
-
-    @property
-    def ink(self) -> str:
-        """The colour of its reply."""
-        return {True: theme().good, False: theme().bad, None: ""}[self.given.is_right if self.given else None]
+            self.given, self.reply, self.ink = None, str(error), ""
 
 
 def answers_frame(respondents: Sequence[Respondent], text: str) -> Frame:
     answers = [one.given for one in respondents if one.given]
-    judged = [given for given in answers if given.is_right is not None]
-    count = f": {sum(bool(given.is_right) for given in judged)} of {len(respondents)} right" if judged else ""
-    sentences = (
-        [f"It should be: {shorten(judged[0].should_be, 120, placeholder=' …')}.".replace("….", "…")] if judged else []
-    )
+    marked = [given for given in answers if given.is_right is not None]
+    count = f": {sum(bool(given.is_right) for given in marked)} of {len(respondents)} right" if marked else ""
+    sentences = [f"It should be: {shorten(marked[0].should_be, 120, placeholder=' …')}."] if marked else []
     if len({circumstance(given) for given in answers}) == 1:
         sentences.append(circumstance(answers[0]))
     if any(len(one.contender.runs) > 1 for one in respondents):
         sentences.append("Each answers with its first seed.")
-    return Frame(f"Asked {excerpt(text, 80)}{count}", " ".join(sentences))
+    return Frame(f"Asked {excerpt(text, 80)}{count}", " ".join(sentences).replace("….", "…"))
 
 
 def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Respondent], open_run: Opener) -> None:
@@ -74,7 +66,9 @@ def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Res
     columns = 2 if count > 3 and is_short else 1
     rows = math.ceil(count / columns)
     size = QSizeF((rect.width() + em) / columns - em, rect.height() / rows)
-    width = min(max(_width_of_words(painter, one) for one in respondents), size.width() / 3)
+    names = [painter.width(one.contender.name, bold=True) for one in respondents]
+    replies = [painter.width(one.reply, _ANSWER_SIZE, bold=True) for one in respondents]
+    width = min(max(names + replies) + 2, size.width() / 3)
     for at, one in enumerate(respondents):
         room = QRectF(rect.topLeft() + QPointF(at // rows * (size.width() + em), at % rows * size.height()), size)
         painter.box(band(room, 0, 1), painter.theme.rule)
@@ -107,10 +101,6 @@ def draw_large_answers(
         if at:
             painter.box(band(line, 0, 1), painter.theme.rule)
             offer_to_open(painter, line, respondents[at - 1].contender.finished[0], open_run)
-
-
-def _width_of_words(painter: FigurePainter, one: Respondent) -> float:
-    return max(painter.width(one.contender.name, bold=True), painter.width(one.reply, _ANSWER_SIZE, True)) + 2
 
 
 def _draw_steps(painter: FigurePainter, rect: QRectF, document: Document) -> None:

@@ -31,35 +31,32 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
     chart = _chart(painter, room, plot.title, [*names, "paper" * bool(plot.paper)], top, -top * (values.min() < 0))
     slots, area = chart.slots(len(plot.places)), chart.rect
     if plot.positions:
-        xs = np.interp(
-            plot.positions, [plot.positions[0], plot.positions[-1]], [area.left() + em, area.right() - em / 2]
-        )
+        ends = plot.positions[0], plot.positions[-1]
+        xs = np.interp(plot.positions, ends, [area.left() + em, area.right() - em / 2])
         slots = [QRectF(x - em / 2, area.top(), em, area.height()) for x in xs.tolist()]
         _draw_taught(painter, slots, plot.taught)
     chart.draw_levels(np.linspace(chart.bottom, top, 5).tolist(), "%" if plot.is_share else "")
-    if plot.positions:
+    if lines == 1:
         chart.draw_numbers([slot.center().x() for slot in slots], plot.places)
     else:
-        chart.draw_labels(slots, plot.places, lines)
+        for slot, place in zip(slots, plot.places, strict=True):
+            painter.draw_fitted(cut(band(slot, slot.height() + em * 0.2, em * lines), 1, 0, 1), place, CENTRE)
     painter.note(band(area, area.height() + em * (lines + 0.3), em), plot.across, CENTRE)
     labels = _draw_references(chart, slots, plot)
     for at, (name, series) in enumerate(plot.series.items()):
-        spread = 0.0
+        spread, offset = 0.0, at - (len(plot.series) - 1) / 2
+        xs = np.array([slots[mark.place].center().x() for mark in series], float)
         if plot.positions:
-            # Lines that coincide are moved apart a little, so that none is hidden.
-            shift = (at - (len(plot.series) - 1) / 2) * em * 0.2
-            xs = np.array([slots[mark.place].center().x() + shift for mark in series])
-            _draw_line(chart, xs, series)
-            if series:  # Of lines that end level, the one that is higher on the whole is named above.
+            xs += offset * em * 0.2  # Lines that coincide are moved apart a little, so that none is hidden.
+            if series:
+                _draw_line(chart, xs, series)
+                # Of lines that end level, the one that is higher on the whole is named above.
                 height = series[-1].mean + fmean(mark.mean for mark in series) / 1000 - top / 1000
                 labels.append((float(chart.y(height)), name, series[-1].colour))
         else:
             width = min(slots[0].width() * 0.8 / len(plot.series), em * 5)
             spread = width * 0.8
-            xs = (
-                np.array([slots[mark.place].center().x() for mark in series])
-                + (at - (len(plot.series) - 1) / 2) * width
-            )
+            xs += offset * width
             for x, mark in zip(xs.tolist(), series, strict=True):
                 _draw_bar(chart, QRectF(x - width * 0.45, area.top(), width * 0.9, area.height()), mark, open_run)
         for x, mark in zip(xs.tolist(), series, strict=True):
@@ -122,7 +119,7 @@ def draw_cards(
 
 
 def offer_to_open(painter: FigurePainter, rect: QRectF, run: Report, open_run: Opener, about: str = "") -> None:
-    painter.spot(rect, lambda _: f"{about}Click to open the run of seed {run['seed']}.", lambda _: open_run(run))
+    painter.link(rect, f"{about}Click to open the run of seed {run['seed']}.", lambda: open_run(run))
 
 
 def _card(contender: Contender, score: str) -> list[tuple[str, bool]]:
@@ -145,12 +142,8 @@ def _chart(painter: FigurePainter, rect: QRectF, title: str, names: list[str], t
     em = painter.em
     painter.quote(band(rect, 0, em * 1.2), title, bold=True)
     left = painter.width(f"{top:g}%", SMALL) + em * 0.8
-    return Chart(
-        painter,
-        cut(rect, left, em * (1.9 if title else 0.6), _label_room(painter, rect, names) + em * 0.4),
-        top,
-        bottom,
-    )
+    right = _label_room(painter, rect, names) + em * 0.4
+    return Chart(painter, cut(rect, left, em * (1.9 if title else 0.6), right), top, bottom)
 
 
 def _label_room(painter: FigurePainter, rect: QRectF, names: list[str]) -> float:
@@ -190,8 +183,6 @@ def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Lab
 
 def _draw_line(chart: Chart, xs: np.ndarray, marks: list[Mark]) -> None:
     """Draw the means as a line, over a pale band from the lowest seed to the highest."""
-    if not marks:
-        return
     painter, colour = chart.painter, marks[0].colour
     edges = chart.y([*(min(mark.values) for mark in marks), *(max(mark.values) for mark in reversed(marks))])
     painter.polygon(points_at(np.concatenate([xs, xs[::-1]]), edges), tinted(colour, 0.16))
@@ -216,7 +207,7 @@ def _draw_bar(chart: Chart, slot: QRectF, mark: Mark, open_run: Opener) -> None:
     if mark.runs:
         offer_to_open(painter, bar, mark.runs[0], open_run)
     else:
-        painter.spot(slot, lambda _: f"{mark.fraction} right ({percent(mark.mean / 100)})")
+        painter.link(slot, f"{mark.fraction} right ({percent(mark.mean / 100)})")
     text = mark.fraction or (percent(mark.mean / 100) if chart.top == 100 else number_text(mark.mean))
     size = painter.fitting_size(text, slot.width(), most=1, least=0)
     if size >= painter.legible(0.7):

@@ -8,19 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QProgressBar, Q
 from raamsim.data.spec import explain
 from raamsim.gui.documents.comparing import Comparing
 from raamsim.gui.documents.document import Document
-from raamsim.gui.widgets.controls import (
-    Choice,
-    Handler,
-    Option,
-    boxed,
-    button,
-    check,
-    column,
-    describe,
-    label,
-    row,
-    spin,
-)
+from raamsim.gui.widgets.controls import Choice, Handler, Option, boxed, button, check, column, describe, row, spin
 from raamsim.runs import variants
 from raamsim.scenario.schema import ComparisonPlan
 
@@ -92,7 +80,7 @@ class VariableForm(QWidget):
         describe(self.numbers, f"{title}: values", "The setting's values, separated by commas")
         self.numbers.textEdited.connect(self.changed)
         self.ticks.changed.connect(self.changed)
-        layout = row(label(title), self.choice, self.numbers, self.ticks)
+        layout = row(title, self.choice, self.numbers, self.ticks)
         layout.setStretch(3, 1)
         self.setLayout(layout)
 
@@ -107,9 +95,8 @@ class VariableForm(QWidget):
     def fill_in(self, name: str, values: Sequence[object] | None = None) -> None:
         """Choose a variable and its values, or else its usual values. One that the scenario lacks is passed over."""
         scenario = self._document.scenario
-        offered = [
-            Option(*pair) for pair in variants.variables(scenario).items() if pair[0] not in ("seed", self.taken)
-        ]
+        titled = variants.variables(scenario).items()
+        offered = [Option(key, title) for key, title in titled if key not in ("seed", self.taken)]
         self.choice.offer([self._nothing, *offered])
         self.choice.setCurrentIndex(max(self.choice.findData(name), 0))
         titles = variants.named_values(scenario, name) if self.name else {}
@@ -133,7 +120,8 @@ class ComparisonForm(QWidget):
         self.first = VariableForm("Vary", "Nothing", document)
         self.seeds = spin("Seeds", 1, 100, 1, self.changed.emit)
         describe(self.seeds, "Seeds", "How many times to train each, from other first weights")
-        more = button("More", "Vary a second thing, or the split", self._toggle_more, "link")
+        tip = "Vary a second thing, or the split"
+        more = button("More", tip, lambda: self._more.setVisible(self._more.isHidden()), "link")
         self.second = VariableForm("And also", "Nothing else", document)
         self.varies_split = check(
             "Each seed draws its own split", "If a share is held out at random", self.changed.emit
@@ -194,6 +182,3 @@ class ComparisonForm(QWidget):
         if self.second.taken != self.first.name:
             self.second.taken = self.first.name
             self.second.fill_in(self.second.name, self.second.values)
-
-    def _toggle_more(self) -> None:
-        self._more.setVisible(self._more.isHidden())

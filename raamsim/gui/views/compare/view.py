@@ -95,9 +95,8 @@ class CompareView(View):
             return scenario.compare
         if scenario.chosen_recipe.stages[-1].until and "objects" in variables(scenario):
             return ComparisonPlan(vary={"objects": []}, seeds=_USUAL_SEEDS)
-        return ComparisonPlan(
-            vary={NETWORK: []} if len(named_values(scenario, NETWORK)) > 1 else {}, seeds=_USUAL_SEEDS
-        )
+        has_rivals = len(named_values(scenario, NETWORK)) > 1
+        return ComparisonPlan(vary={NETWORK: []} if has_rivals else {}, seeds=_USUAL_SEEDS)
 
     @property
     def is_complete(self) -> bool:
@@ -319,14 +318,11 @@ class CompareView(View):
             return Frame(f"Training{done}", note, warning=" ".join(findings.advantages(results) if results else []))
         if not (results and self.plot):
             return Frame(self._plan_text(), hint="Press Train. The run's own weights are left alone.", warning=warning)
+        if mode == ANSWERS and not self.respondents:
+            return Frame(empty=_NO_WEIGHTS)
         if mode == ANSWERS:
             frame = answers_frame(self.respondents, self.document.current_text)
-            is_asked_above = self.picture.chosen != _NO_PICTURE
-            return (
-                replace(frame, warning=warning, keeps_headline=is_asked_above)
-                if self.respondents
-                else Frame(empty=_NO_WEIGHTS)
-            )
+            return replace(frame, warning=warning, keeps_headline=self.picture.chosen != _NO_PICTURE)
         if mode == CURVES and not any(run.get("curve") for run in results.outcomes):
             return Frame(empty="These runs were saved without their curves.")
         is_scored = any(one.shares(score) for one in self.contenders)
@@ -343,9 +339,8 @@ class CompareView(View):
 
     def _plan_text(self) -> str:
         form = self.form
-        ticked = [
-            box.text() for ticks in (form.first.ticks, form.joined) for box in ticks.boxes.values() if box.isChecked()
-        ]
+        boxes = [*form.first.ticks.boxes.values(), *form.joined.boxes.values()]
+        ticked = [box.text() for box in boxes if box.isChecked()]
         typed = [f"{form.first.choice.chosen.label.lower()} {listed(form.first.values)}"] if form.first.name else []
         return f"Ready to compare: {listed(ticked or typed or [counted(form.seeds.value(), 'seed')], 6)}"
 
@@ -379,7 +374,7 @@ class CompareView(View):
         else:
             draw_curves(painter, rect, self.contenders, self._score)
         if not self.results:
-            painter.spot(rect, lambda _: "Click to train.", lambda _: self.train())
+            painter.link(rect, "Click to train.", self.train)
 
     def data(self) -> Table:
         if self.mode.chosen == ANSWERS:

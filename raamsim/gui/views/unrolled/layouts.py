@@ -11,6 +11,7 @@ from raamsim.gui.views.unrolled.picture import (
     GAP,
     MOST_NUMBERED_CELLS,
     NOTE_PITCH,
+    WIDEST_WORD,
     WORD_SIZE,
     Annotation,
     Disc,
@@ -22,21 +23,17 @@ from raamsim.models.common.trace import Label, Part, Pattern, Step
 from raamsim.models.registry import narrator_of
 
 _FLOW_LENGTH, _ERROR_FLOW_LENGTH = 0.75, 1.1
-_WIDEST_WORD, _WIDEST_NOTE = 7.0, 10.0
+_WIDEST_NOTE = 10.0
 
 
 def lay_out(picture: Picture) -> None:
     """Fill a picture with the layout that suits its trace. A network that reads only one word is drawn as a tree."""
     trace = picture.trace
     is_one_word = [len(step.inputs) for step in trace.encoding] == [1]
-    if is_one_word or _is_tree(picture, trace.source) or _is_tree(picture, trace.target):
+    if is_one_word or any(picture.network.language(column).is_tree for column in (trace.source, trace.target)):
         _lay_out_trees(picture)
     else:
         _Rows(picture).lay_out()
-
-
-def _is_tree(picture: Picture, column: str) -> bool:
-    return picture.network.language(column).is_tree
 
 
 def _whole_title(picture: Picture) -> str:
@@ -82,7 +79,7 @@ class _Rows:
         self.is_forward = any(isinstance(part, Label) for step in trace.decoding for part in step.inputs)
         # Making room for the expected words keeps the picture still while wrong ones come and go.
         words = [step.label.text for step in trace.encoding if step.label] + leaves(trace.expected)
-        widest = min(max(map(picture.text_width, words)), _WIDEST_WORD)
+        widest = min(max(map(picture.text_width, words)), WIDEST_WORD)
         flow = _ERROR_FLOW_LENGTH if picture.correction else _FLOW_LENGTH
         self.pitch = max(self.tile.width() + 2 * (DISC_RADIUS + flow), widest + 0.6)
         self.scale = _LESSER_WHOLE_SCALE if trace.net or picture.is_compact else _WHOLE_SCALE
@@ -121,7 +118,7 @@ class _Rows:
         disc = picture.add_disc(step, QPointF(x, 0), colour)
         for part in step.inputs:
             if isinstance(part, Label):
-                self._word(part, QPointF(x, -_WORD_DISTANCE), colour, step)
+                self._word(part, QPointF(x, -_WORD_DISTANCE), colour, step, self.pitch - 0.3)
             elif part not in picture.placed:
                 self._tile(part, QPointF(x - self.pitch / 2, 0), colour)
             picture.join(step, disc, part)
@@ -150,14 +147,14 @@ class _Rows:
             if isinstance(part, Pattern):
                 self._tile(part, centre + QPointF(pitch / 2, 0), colour)
             elif step.pattern:
-                self._word(part, centre + QPointF(0, _WORD_DISTANCE), colour, step)
-            else:
-                self._answer(part, centre, step)
+                self._word(part, centre + QPointF(0, _WORD_DISTANCE), colour, step, self.pitch - 0.3)
+            else:  # A lone answer stands to the left of its disc.
+                away = DISC_RADIUS + 2 * _FLOW_LENGTH + picture.label_width(part) / 2
+                self._word(part, centre - QPointF(away, 0), colour, step, WIDEST_WORD)
             picture.join(step, disc, part)
 
-    def _word(self, label: Label, centre: QPointF, colour: str, step: Step) -> None:
-        width = min(self.picture.label_width(label), self.pitch - 0.3)
-        self.picture.place(label, centred(centre, width, WORD_SIZE), colour, step)
+    def _word(self, label: Label, centre: QPointF, colour: str, step: Step, widest: float) -> None:
+        self.picture.place_word(label, centre, colour, step, widest)
         self.picture.add_notes_on(label, _WIDEST_NOTE)
 
     def _tile(self, pattern: Pattern, centre: QPointF, colour: str) -> None:
@@ -174,15 +171,6 @@ class _Rows:
             words = pattern.text.split()
             name = " ".join(["…", *words[-_NAME_WORDS + 1 :]]) if len(words) > _NAME_WORDS else pattern.text
             picture.add_note(name, beside, self.pitch - 0.2, pattern.maker)
-
-    def _answer(self, label: Label, disc: QPointF, step: Step) -> None:
-        """Place a lone answer to the left of its disc."""
-        picture, right = self.picture, disc.x() - DISC_RADIUS - 2 * _FLOW_LENGTH
-        width = min(picture.label_width(label), _WIDEST_WORD)
-        picture.place(
-            label, QRectF(right - width, disc.y() - WORD_SIZE / 2, width, WORD_SIZE), picture.target_colour, step
-        )
-        picture.add_notes_on(label, _WIDEST_NOTE)
 
     def _name_rows(self) -> None:
         """Write each row's name before its first word."""
@@ -238,7 +226,7 @@ class _Branches:
     def __init__(self, picture: Picture, steps: list[Step], margin: float) -> None:
         self.picture, self.margin = picture, margin
         is_encoder = steps[0].phase == "encode"
-        self.is_tree = _is_tree(picture, picture.trace.source if is_encoder else picture.trace.target)
+        self.is_tree = picture.network.language(picture.trace.source if is_encoder else picture.trace.target).is_tree
         self.colour = picture.source_colour if is_encoder else picture.target_colour
         self.root = steps[-1] if is_encoder else steps[0]
         self._step_under: dict[Part, Step] = {step.whole: step for step in steps}
@@ -260,13 +248,13 @@ class _Branches:
             if below := self._step_under.get(part):
                 picture.join(below, self.lay_out(below, QPointF(x, rect.bottom() + _STEM + DISC_RADIUS)), part)
                 for note in picture.notes_on(part)[:1]:
-                    width = min(picture.note_width(note), _WIDEST_WORD)
+                    width = min(picture.note_width(note), WIDEST_WORD)
                     beside = QPointF(x + DISC_RADIUS + width / 2, rect.bottom() + GAP + NOTE_PITCH / 2)
                     picture.add_note(note, beside, width, maker, picture.theme.bad)
             else:
-                picture.add_notes_on(part, _WIDEST_WORD)
+                picture.add_notes_on(part)
             if (gloss := self._gloss(part)) and not picture.notes_on(part):
-                picture.add_note(gloss, QPointF(x, rect.bottom() + NOTE_PITCH * 0.4), _WIDEST_WORD, None)
+                picture.add_note(gloss, QPointF(x, rect.bottom() + NOTE_PITCH * 0.4), WIDEST_WORD, None)
         return disc
 
     def _gloss(self, part: Part) -> str:
@@ -274,17 +262,16 @@ class _Branches:
 
     def _rect(self, part: Part) -> QRectF:
         if isinstance(part, Label):
-            return centred(QPointF(), min(self.picture.label_width(part), _WIDEST_WORD), WORD_SIZE)
+            return centred(QPointF(), self.picture.label_width(part), WORD_SIZE)
         rows, _ = tile_shape(len(part.values))
         return tile_rect(part, scale=_TILE_SCALE if rows > 1 else 1)
 
     def _measure(self, part: Part) -> tuple[float, float]:
         """Return how far a part, and all that is beneath it, reach to the left and to the right of its middle."""
         picture = self.picture
-        half = (
-            max(self._rect(part).width(), picture.note_width(self._gloss(part)) - self.margin / 2, _NARROWEST_WORD) / 2
-        )
-        notes = min(max(map(picture.note_width, picture.notes_on(part)), default=0), _WIDEST_WORD)
+        gloss = picture.note_width(self._gloss(part)) - self.margin / 2
+        half = max(self._rect(part).width(), gloss, _NARROWEST_WORD) / 2
+        notes = min(max(map(picture.note_width, picture.notes_on(part)), default=0), WIDEST_WORD)
         if part not in self._step_under:
             return max(half, notes / 2), max(half, notes / 2)
         left, right = self._measure_children(self._step_under[part])
@@ -352,7 +339,7 @@ def _place_whole(picture: Picture, pattern: Pattern, middle: QPointF, title: str
     picture.place(pattern, rect, ink, pattern.maker, is_whole=True)
     above = QPointF(middle.x(), rect.top() - 2 * GAP - NOTE_PITCH / 2)
     if notes := picture.notes_on(pattern):
-        picture.add_note(notes[0], above, _WIDEST_WORD, pattern.maker, picture.theme.bad)
+        picture.add_note(notes[0], above, WIDEST_WORD, pattern.maker, picture.theme.bad)
         return
     lines = _about_whole(picture, title, pattern)
     for line, text in enumerate(lines):

@@ -22,6 +22,7 @@ _SLIDE_NOTE_SIZE = 0.8
 DISC_RADIUS = 0.5
 GAP = 0.14  # Between the end of a flow and what it joins.
 MOST_NUMBERED_CELLS = 4
+WIDEST_WORD = 7.0
 _TILE_WIDTH, _TILE_HEIGHT = 2.6, 1.65
 _ROW_WIDTH = 3.6  # A tile of one row may be wider.
 _LARGEST_CELL = 1.05
@@ -128,9 +129,8 @@ class Picture:
     def bounds(self) -> QRectF:
         """The rectangle round all the pieces."""
         bounds = QRectF()
-        for pieces in (self.placed.values(), self.notes):
-            for piece in pieces:
-                bounds |= piece.rect
+        for rect in [placed.rect for placed in self.placed.values()] + [note.rect for note in self.notes]:
+            bounds |= rect
         for disc in self.discs:
             bounds |= disc.rect.marginsAdded(QMarginsF() + DISC_RADIUS / 2)
         for lane in self.lanes.values():
@@ -154,9 +154,9 @@ class Picture:
     def text_width(self, text: str, size: float = WORD_SIZE) -> float:
         return self._painter.width(text, 2, True) / 2 / self._painter.em * size
 
-    def label_width(self, label: Label) -> float:
+    def label_width(self, label: Label, widest: float = WIDEST_WORD) -> float:
         text = f"{CROSS} {label.text}" if label.is_wrong else label.text
-        return self.text_width(text, MARK_SIZE if label.is_mark else WORD_SIZE)
+        return min(self.text_width(text, MARK_SIZE if label.is_mark else WORD_SIZE), widest)
 
     def note_width(self, text: str) -> float:
         return self.text_width(text, self.note_size)
@@ -167,6 +167,11 @@ class Picture:
     def place(self, part: Part, rect: QRectF, colour: str, step: Step | None, is_whole: bool = False) -> None:
         """Put a word or a pattern in a rectangle. The pattern of the whole item has a bold frame."""
         self.placed[part] = PlacedPart(part, rect, colour, step, is_whole)
+
+    def place_word(self, label: Label, centre: QPointF, colour: str, step: Step, widest: float = WIDEST_WORD) -> QRectF:
+        """Put a word round a point, and return its rectangle."""
+        self.place(label, centred(centre, self.label_width(label, widest), WORD_SIZE), colour, step)
+        return self.placed[label].rect
 
     def add_disc(self, step: Step, centre: QPointF, colour: str, text: str = "") -> Disc:
         """Add a disc with the step's letter in it or, given a text, a pill with that."""
@@ -199,7 +204,7 @@ class Picture:
         rect = centred(centre, min(self.note_width(text), widest), NOTE_PITCH)
         self.notes.append(Annotation(text, rect, step, CENTRE, colour, bool(colour)))
 
-    def add_notes_on(self, part: Part, widest: float, is_above: bool = False) -> None:
+    def add_notes_on(self, part: Part, widest: float = WIDEST_WORD, is_above: bool = False) -> None:
         """Write the trace's notes under a placed part, or above it. They say, for example, what it should be."""
         placed, notes = self.placed[part], self.notes_on(part)
         top = placed.rect.top() - 2 * GAP - len(notes) * NOTE_PITCH if is_above else placed.rect.bottom() + GAP
@@ -270,10 +275,8 @@ class PicturePainter:
             self._placed(placed, on_click)
         for note in picture.notes:
             if self.done(note.step) == 1:
-                colour = note.colour or self.theme.muted
-                self.text(
-                    self.camera.mapRect(note.rect), note.text, picture.note_size, colour, note.is_bold, note.align
-                )
+                rect, colour = self.camera.mapRect(note.rect), note.colour or self.theme.muted
+                self.text(rect, note.text, picture.note_size, colour, note.is_bold, note.align)
         for flow in picture.flows:
             if 0 < self.done(flow.step) < 1:
                 self._cargo(flow)
@@ -368,11 +371,8 @@ class PicturePainter:
         colour = self.theme.bad if part.is_wrong else placed.colour
         if isinstance(part, Pattern):
             draw_tile(self.painter, rect, part.values, colour, placed.is_whole or part.is_wrong)
-            if (
-                len(part.values) <= MOST_NUMBERED_CELLS
-                and scale == 1
-                and (placed.is_whole or not self.picture.is_on_slide)
-            ):
+            has_numbers = len(part.values) <= MOST_NUMBERED_CELLS and (placed.is_whole or not self.picture.is_on_slide)
+            if has_numbers and scale == 1:
                 self._numbers(rect, part)
         elif scale < _LEAST_SHRINKING and self.painter.legible(0) > scale * self.unit / self.painter.em:
             return  # A travelling word can't get as small as it should.
@@ -415,7 +415,7 @@ class PicturePainter:
             self.text(rect, disc.text, _PILL_TEXT_SIZE, self.theme.canvas, True)
         if on_click:
             tip = f"The {step.actor}. Click to open this step, with its units and sums."
-            self.painter.spot(rect.marginsAdded(QMarginsF() + radius * 0.2), lambda _: tip, lambda _: on_click(step))
+            self.painter.link(rect.marginsAdded(QMarginsF() + radius * 0.2), tip, lambda: on_click(step))
 
 
 def _tip(network: Network, part: Part, rect: QRectF, point: QPointF) -> str:

@@ -10,10 +10,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QTransform
 from raamsim.analysis.requests import Answer, answer, circumstance
 from raamsim.engine.layers import Floats
 from raamsim.gui.documents.document import Document
-from raamsim.gui.drawing.frame import Frame, Verdict
-from raamsim.gui.drawing.marks import draw_tile, fitted_tile, verdict
+from raamsim.gui.drawing.frame import Frame, Verdict, judged
+from raamsim.gui.drawing.marks import draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut
-from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.scores import headline_score
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
@@ -219,10 +218,9 @@ class UnrolledView(SteppingView):
         is_result = self._step is None and not (self._is_moving or document.is_showing_learning)
         if not (is_result and document.snapshot.is_trained) or given.is_right is None:
             return None
-        sign, colour = verdict(theme(), given.is_right)
         status = "unseen" if given.status in ("held out", "new") else given.status
         remark = "not trained on this answer" if given.is_reproduced else status
-        return Verdict(f"{sign} {'right' if given.is_right else 'wrong'}", colour, remark)
+        return judged("right" if given.is_right else "wrong", given.is_right)._replace(remark=remark)
 
     def _open(self, step: Step | None) -> None:
         """Show the inside of a step that was clicked, or else of the present one."""
