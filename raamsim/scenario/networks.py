@@ -46,7 +46,7 @@ def with_network(scenario: Scenario, name: str) -> Scenario:
     held_out, skipped = scenario.held_out_mask(), _skipped_rows(scenario)
     names = scenario.network.lexicon_names if offer.takes_codes else {}
     codes = [scenario.lexicons[names[column]] for column in _mappings(scenario.network)[0] if column in names]
-    parts = offer.design(_as_imported(scenario, offer, int((held_out | skipped).sum())), codes)
+    parts = offer.design(_as_imported(scenario, offer, int((held_out | skipped).sum()))._replace(codes=codes))
     fields = KINDS[parts["network"]["kind"]].spec.model_fields.keys() & _TASK_FIELDS - {"kind", "notation"}
     aliases = {alias: meaning for lexicon in scenario.lexicons.values() for alias, meaning in lexicon.aliases.items()}
     old_fields = {"aliases": aliases} | dict(scenario.network)
