@@ -15,7 +15,7 @@ from raamsim.analysis.requests import reply, understood
 from raamsim.data.grammar.source import EXAMPLES
 from raamsim.models.elman.measurements import word_patterns
 from raamsim.models.registry import narrator_of
-from raamsim.runs.changes import with_lesions
+from raamsim.runs.edits import with_lesions
 from raamsim.runs.lessons import figure_text
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot

@@ -15,8 +15,8 @@ from pages import fill_in, hardware, markdown_table
 import raamsim
 from raamsim.runs.run import Run
 from raamsim.scenario import catalogue
+from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.networks import networks_for, with_network
-from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import share
 
 SEEDS, TUNING_SEEDS = range(1, 6), (101, 102)

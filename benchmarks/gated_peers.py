@@ -26,8 +26,8 @@ from raamsim.engine.processor import LEVEL
 from raamsim.importing.corpora import Imported
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.new import named_architecture, new_scenario
-from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import share
 
 GOALS, SEEDS = {"gated": 0.985, "attention": 0.985, "transformer": 0.94}, (1, 2, 3)

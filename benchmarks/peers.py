@@ -21,7 +21,7 @@ from raamsim.data.hold_out import HeldOut
 from raamsim.engine.learner import Schedule, shuffled
 from raamsim.models.raam.ports import WORD
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 RATE, MOMENTUM, ADAM_RATE = 0.1, 0.9, 0.001
 RUNS = 5

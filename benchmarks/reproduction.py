@@ -12,7 +12,7 @@ from raamsim.runs.results import number_text
 from raamsim.runs.sweep_results import Spread, figures
 from raamsim.runs.sweeps import Sweep
 from raamsim.scenario import catalogue
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 SEEDS = range(1, 11)
 YES, DIRECTION, NO, UNTESTABLE = "reproduced", "in direction only", "not reproduced", "untestable"

@@ -17,9 +17,8 @@ import raamsim
 from raamsim.engine.learner import Learner
 from raamsim.importing.options import Options
 from raamsim.runs.run import Run
-from raamsim.scenario.jsonfile import write_scenario
+from raamsim.scenario.jsonfile import built_in, write_scenario
 from raamsim.scenario.new import imported
-from raamsim.scenario.originals import built_in
 
 RUNS = 5
 

@@ -71,7 +71,7 @@ def open_case(window, name):
 
     from raamsim.runs.runfile import Notebook, Saved
     from raamsim.runs.snapshot import Snapshot
-    from raamsim.scenario.originals import built_in
+    from raamsim.scenario.jsonfile import built_in
 
     sizes = {"large": (20_000, 1_000, 128), "wide": (2_000, 1_000, 512)}
     scenario = pairs_scenario(*sizes[name]) if name in sizes else built_in(name)

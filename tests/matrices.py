@@ -3,7 +3,7 @@
 import pytest
 
 from raamsim.gui.kinds.registry import views_for
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 
 def case(*values, is_selected, id=None):

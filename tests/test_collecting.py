@@ -16,8 +16,8 @@ import raamsim
 from raamsim.analysis.scores import scores
 from raamsim.cli import commands
 from raamsim.runs import collecting
-from raamsim.runs.changes import with_noise
 from raamsim.runs.collecting import collect_folder
+from raamsim.runs.edits import with_noise
 from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import seed_for
 from raamsim.runs.run import Run

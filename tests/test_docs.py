@@ -13,7 +13,7 @@ import raamsim
 from raamsim import limits
 from raamsim.runs.lessons import lesson_steps, with_figures
 from raamsim.scenario import catalogue
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -39,8 +39,22 @@ def comparable_columns(network: Network, column: str) -> list[str]:
 
 def points(network: Network, columns: Sequence[str], rows: Ints) -> Points:
     """Return the points of some rows. The columns' representations must be equally wide."""
-    key = "points", tuple(columns), rows.tobytes()
-    firsts, partners = network.cached(key, lambda: _distinct(network, columns, rows))
+
+    def find_distinct() -> tuple[dict[str, Ints], Pairs]:
+        numbers: dict[tuple[str, Structure], int] = {}
+        firsts: dict[str, list[int]] = {column: [] for column in columns}
+        in_row: dict[int, list[int]] = {}
+        for column in columns:
+            for row in rows[network.dataset.filled[column][rows]].tolist():
+                key = column, network.dataset.structures[column][row]
+                if key not in numbers:
+                    numbers[key] = len(numbers)
+                    firsts[column].append(row)
+                in_row.setdefault(row, []).append(numbers[key])
+        partners = frozenset(pair for together in in_row.values() for pair in permutations(together, 2))
+        return {column: np.array(first_rows, np.int64) for column, first_rows in firsts.items()}, partners
+
+    firsts, partners = network.cached(("points", tuple(columns), rows.tobytes()), find_distinct)
     vectors = [network.representations(column, first_rows) for column, first_rows in firsts.items()]
     names = [column for column, first_rows in firsts.items() for _ in first_rows]
     return Points(np.vstack(vectors), names, np.concatenate(list(firsts.values())), partners)
@@ -62,21 +76,6 @@ def sketch_of(network: Network, items: Points) -> np.ndarray:
     sketch *= np.where(np.linspace(1, 0, len(items)) ** 2 @ sketch < 0, -1, 1)
     sketch[:, 0] += np.array(items.columns) != items.columns[0]
     return sketch
-
-
-def _distinct(network: Network, columns: Sequence[str], rows: Ints) -> tuple[dict[str, Ints], Pairs]:
-    numbers: dict[tuple[str, Structure], int] = {}
-    firsts: dict[str, list[int]] = {column: [] for column in columns}
-    in_row: dict[int, list[int]] = {}
-    for column in columns:
-        for row in rows[network.dataset.filled[column][rows]].tolist():
-            key = column, network.dataset.structures[column][row]
-            if key not in numbers:
-                numbers[key] = len(numbers)
-                firsts[column].append(row)
-            in_row.setdefault(row, []).append(numbers[key])
-    partners = frozenset(pair for together in in_row.values() for pair in permutations(together, 2))
-    return {column: np.array(first_rows, np.int64) for column, first_rows in firsts.items()}, partners
 
 
 class Neighbour(NamedTuple):

@@ -107,9 +107,15 @@ def column_names(
     heading: list[str], texts: list[int], tags: list[int], wanted: list[str]
 ) -> tuple[list[str], list[str]]:
     """Return distinct names for the columns of text, which `wanted` may give, and for the tags."""
-    taken: set[str] = set()
     given = wanted or [_name(heading, at) or unnamed for at, unnamed in zip(texts, _UNNAMED, strict=False)]
-    return [_unique(name, taken) for name in given], [_unique(_name(heading, at) or "tag", taken) for at in tags]
+    names: list[str] = []
+    for name in given + [_name(heading, at) or "tag" for at in tags]:
+        free, number = name, 1
+        while free in names:
+            number += 1
+            free = f"{name} {number}"
+        names.append(free)
+    return names[: len(given)], names[len(given) :]
 
 
 def _name(heading: list[str], at: int) -> str:
@@ -251,12 +257,3 @@ def _distinct(rows: list[Row], places: list[int]) -> int:
 
 def _quoted(row: Row) -> str:
     return excerpt(", ".join(row.cells))
-
-
-def _unique(name: str, taken: set[str]) -> str:
-    free, number = name, 1
-    while free in taken:
-        number += 1
-        free = f"{name} {number}"
-    taken.add(free)
-    return free

@@ -117,7 +117,12 @@ def _flashcard_rows(lines: list[str], declared: dict[str, str]) -> Iterator[Row]
     lines = [""] * len(declared) + lines[len(declared) :]
     name = declared.get("separator", "")
     delimiter = name if len(name) == 1 else _SEPARATORS.get(name.strip().lower()) or _delimiter(lines)
-    yield from _filled([(len(declared), _anki_heading(declared, delimiter))])
+    named = {value.strip(): key.split()[0] for key, value in declared.items() if key.endswith(" column")}
+    if "columns" in declared:
+        yield from _filled([(len(declared), declared["columns"].split(delimiter))])
+    elif named:
+        sides = iter(["front", "back"])  # The first two columns that are not Anki's own.
+        yield from _filled([(len(declared), [named.get(str(number)) or next(sides, "") for number in range(1, 100)])])
     rows = _cut(lines, delimiter)
     if declared.get("html", "").strip() == "true":
         rows = _filled((number, [_without_html(cell) for cell in cells]) for number, cells in rows)
@@ -180,17 +185,6 @@ def _filled(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:
 
 _DIRECTIVE = re.compile(r"#(separator|html|columns|tags|deck|notetype|(?:guid|notetype|deck|tags) column):(.*)\n?")
 _SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe": "|", "colon": ":"}
-
-
-def _anki_heading(declared: dict[str, str], delimiter: str) -> list[str]:
-    """Return the columns' names, if any is declared. The first two that are not Anki's own are the card's sides."""
-    if "columns" in declared:
-        return declared["columns"].split(delimiter)
-    named = {value.strip(): key.split()[0] for key, value in declared.items() if key.endswith(" column")}
-    if not named:
-        return []
-    sides = iter(["front", "back"])
-    return [named.get(str(number)) or next(sides, "") for number in range(1, 100)]
 
 
 def _without_html(cell: str) -> str:

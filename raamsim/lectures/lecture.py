@@ -22,8 +22,7 @@ from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.runfile import Allowance, explaining_damage, read_run, run_bytes
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import parse_json
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in, parse_json
 from raamsim.tasks.scores import Count
 
 FORMAT = 2

@@ -87,17 +87,12 @@ class Scenario(Spec):
 
     @model_validator(mode="before")
     @classmethod
-    def _make_legible(cls, fields: object) -> object:
-        """Make all text legible, so that everything a scenario holds can be saved and drawn."""
-        return legible_throughout(fields)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _choose_only_recipe(cls, fields: object) -> object:
+    def _prepare(cls, fields: object) -> object:
+        """Choose the only recipe, if there is just one. Make all text legible, so that it can be saved and drawn."""
         match fields:
             case {"recipes": dict(recipes), **others} if len(recipes) == 1 and recipes.keys() <= METHODS.keys():
-                return {"recipe": next(iter(recipes)), "recipes": recipes, **others}
-        return fields
+                fields = {"recipe": next(iter(recipes)), "recipes": recipes, **others}
+        return legible_throughout(fields)
 
     @field_validator("phrasings", mode="before", json_schema_input_type=Phrasings | str)
     @classmethod

@@ -11,7 +11,7 @@ from raamsim.engine.learner import shuffled
 from raamsim.gui.views.network import formula
 from raamsim.models.common.trace import Label, Pattern
 from raamsim.models.registry import narrator_of
-from raamsim.runs.changes import with_item_learned
+from raamsim.runs.edits import with_item_learned
 
 
 def learning_steps(snapshot, row=None):

@@ -10,7 +10,7 @@ import raamsim
 from raamsim.errors import UserError
 from raamsim.models.allen import family
 from raamsim.models.allen.family import RELATIONS, FamilyTree, Person
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 
 def test_the_categories():

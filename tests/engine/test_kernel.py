@@ -8,7 +8,7 @@ from raamsim.engine.layers import Layout, Weights
 from raamsim.engine.learner import Learner, Method, Schedule, shuffled
 from raamsim.engine.program import Program, trace
 from raamsim.engine.tape import Constants, Tape
-from raamsim.runs.changes import with_lesions
+from raamsim.runs.edits import with_lesions
 
 
 def steady(rate, momentum=0.0, epochs=1):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from raamsim.importing.options import Options
+from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.new import imported
-from raamsim.scenario.originals import built_in
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication
 
 from raamsim.gui.kinds.attention import drawings as attention
 from raamsim.gui.kinds.transformer import drawings as transformer
-from raamsim.runs.changes import with_noise
+from raamsim.runs.edits import with_noise
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.networks import with_network
-from raamsim.scenario.originals import built_in
 
 BOTH = ["attention", "transformer"]
 

@@ -13,7 +13,7 @@ from raamsim.runs.lessons import lesson_steps
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 LINK = re.compile(r"\]\((?:<([^>]+)>|([^)]+))\)")
 

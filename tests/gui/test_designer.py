@@ -12,8 +12,8 @@ from shiboken6 import Shiboken
 from raamsim.gui.editors.designer import StageDialog
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
+from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.networks import flaws_of
-from raamsim.scenario.originals import built_in
 
 
 def why_greyed(choice, at):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from raamsim.gui.drawing.painter import usual_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export.figures import unseen_view
-from raamsim.runs.changes import with_weight
+from raamsim.runs.edits import with_weight
 from raamsim.tasks.scores import share
 
 LEFT = Qt.MouseButton.LeftButton

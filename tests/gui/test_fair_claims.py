@@ -6,7 +6,7 @@ from helpers import trained
 from raamsim.analysis.requests import answer, circumstance
 from raamsim.cli import commands
 from raamsim.runs.lessons import lesson_steps
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 
 def test_a_next_word_verdict_says_that_it_marks_one_guess():

@@ -8,7 +8,7 @@ from raamsim.gui.drawing.painter import Canvas, band, wrapped
 from raamsim.gui.kinds.raam.views import RaamNetworkView
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.views.network import NetworkView
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 FRAME = Frame(
     "The headline",

@@ -7,7 +7,7 @@ from helpers import trained, unpacked
 
 import raamsim
 from raamsim.lectures.lecture import open_lecture
-from raamsim.runs.changes import with_item_learned
+from raamsim.runs.edits import with_item_learned
 from raamsim.runs.hand_in import open_hand_in
 from raamsim.runs.results import report
 from raamsim.runs.run import Run

@@ -8,8 +8,7 @@ from matrices import selecting
 from raamsim.gui.documents.scoring import FEW
 from raamsim.gui.shell import open_tabs
 from raamsim.models.raam.network import Raam
-from raamsim.scenario.jsonfile import write_scenario
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in, write_scenario
 from raamsim.tasks.task import Task
 
 

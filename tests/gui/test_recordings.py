@@ -23,7 +23,7 @@ from raamsim.gui.lectures.recording import record_view
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice
 from raamsim.lectures.lecture import Lecture, Scene, SceneView
-from raamsim.runs.changes import with_noise
+from raamsim.runs.edits import with_noise
 
 MARKUP = '</script><b id="mine">"A" & B</b>'
 STACK = Scene(title="Stack", run="stack", epoch=5, views=[SceneView(view="unrolled")], item="1 1 0")

@@ -20,7 +20,7 @@ from raamsim.gui.export.figures import unseen_view
 from raamsim.gui.kinds.allen import findings as allen
 from raamsim.gui.views import scores as headline
 from raamsim.models.allen.measurements import labelled_people
-from raamsim.runs.changes import with_lesions, with_noise
+from raamsim.runs.edits import with_lesions, with_noise
 from raamsim.runs.hand_in import HandIn
 from raamsim.runs.results import circumstances
 from raamsim.runs.runfile import Notebook, Report, Saved

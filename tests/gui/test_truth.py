@@ -11,7 +11,7 @@ from raamsim.gui.export import figures
 from raamsim.gui.panels.changing import apply_edit
 from raamsim.models.common.decoding import OneUnitEach
 from raamsim.models.registry import narrator_of
-from raamsim.runs.changes import with_noise
+from raamsim.runs.edits import with_noise
 from raamsim.runs.run import Run
 from raamsim.runs.sweeps import differences_between
 from raamsim.scenario import corpus_edits, word_edits

@@ -7,7 +7,7 @@ from raamsim.gui.export.figures import picture
 from raamsim.gui.views.stepping import STEP_DRAWINGS, StepDrawings
 from raamsim.gui.views.unrolled.picture import tile_rect
 from raamsim.importing.options import Options
-from raamsim.runs.changes import with_noise
+from raamsim.runs.edits import with_noise
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue

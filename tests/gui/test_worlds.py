@@ -16,7 +16,7 @@ from raamsim.gui.export import figures
 from raamsim.gui.kinds.allen.family import FamilyPicture
 from raamsim.models.allen.family import FamilyTree, Person
 from raamsim.models.allen.kinship import Kinship
-from raamsim.runs.changes import with_weight
+from raamsim.runs.edits import with_weight
 
 
 def texts_of(view):

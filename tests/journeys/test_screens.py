@@ -8,7 +8,7 @@ from matrices import selecting
 
 from raamsim.gui.panels.panel import TABS
 from raamsim.gui.shell.view_tabs import pages_for
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 # Between them, these have every view.
 EXPERIMENTS = "Translation", "Categories", "Kinship"

@@ -17,7 +17,7 @@ from raamsim.gui.widgets.controls import pick_options
 from raamsim.lectures.lecture import FIGURE, open_lecture
 from raamsim.lectures.preparation import Prepared
 from raamsim.runs.lessons import figure_text
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 from raamsim.tasks.scores import share
 
 LECTURES = {name: open_lecture(name).scenes for name in ("recursion", "systematicity")}

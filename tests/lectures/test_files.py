@@ -10,7 +10,7 @@ import raamsim
 from raamsim.errors import UserError
 from raamsim.lectures.lecture import Lecture, RunPoint, Scene, open_lecture, write_lecture
 from raamsim.lectures.preparation import Preparation
-from raamsim.runs.changes import with_lesions
+from raamsim.runs.edits import with_lesions
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import open_any
 

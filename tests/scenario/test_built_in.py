@@ -10,8 +10,7 @@ from helpers import trained
 from raamsim.analysis.requests import answer
 from raamsim.models.registry import measure
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import scenario_from
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in, scenario_from
 
 README = Path(__file__).parents[2] / "README.md"
 RAAMS = [name for name in catalogue.names() if catalogue.built_in(name)["network"]["kind"] == "raam"]

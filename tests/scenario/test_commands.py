@@ -8,7 +8,7 @@ from helpers import trained
 from matrices import case
 
 from raamsim.analysis.scores import SAMPLE, scores
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 from raamsim.tasks.scores import share
 
 # Of Lake and Baroni's lines, sorted.

@@ -14,9 +14,8 @@ from raamsim.errors import UserError
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import scenario_from, scenario_text
+from raamsim.scenario.jsonfile import built_in, scenario_from, scenario_text
 from raamsim.scenario.networks import designs_for, flaws_of, plan_of, with_design, with_stages
-from raamsim.scenario.originals import built_in
 
 
 def assert_every_layer_learns(scenario):

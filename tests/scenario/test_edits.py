@@ -10,7 +10,7 @@ from raamsim.runs.edits import carried_over, why_new_network
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import corpus_edits, word_edits
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 
 @pytest.fixture

@@ -17,8 +17,7 @@ from raamsim.models.elman import measurements
 from raamsim.models.registry import measure
 from raamsim.runs.edits import why_new_network
 from raamsim.runs.run import Run
-from raamsim.scenario.grammar_edits import with_grammar
-from raamsim.scenario.new import imported
+from raamsim.scenario.new import imported, with_grammar
 
 
 @pytest.fixture(scope="module")

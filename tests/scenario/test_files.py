@@ -16,8 +16,7 @@ from raamsim.data import files
 from raamsim.errors import UserError
 from raamsim.runs.runfile import Notebook, open_any, read_run, write_run
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import parse_json, scenario_from, scenario_text, write_scenario
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in, parse_json, scenario_from, scenario_text, write_scenario
 
 FORMATS = Path(__file__).parent / "formats"
 

@@ -7,7 +7,7 @@ import pytest
 import raamsim
 from raamsim.errors import UserError
 from raamsim.models.registry import measure
-from raamsim.runs.changes import with_item_learned
+from raamsim.runs.edits import with_item_learned
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import scenario_from
 

@@ -8,7 +8,7 @@ from raamsim.engine.layers import Layout
 from raamsim.engine.tape import Constants, Tape
 from raamsim.errors import UserError
 from raamsim.models.registry import narrator_of
-from raamsim.runs.changes import with_lesions
+from raamsim.runs.edits import with_lesions
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 MIRROR = "S -> L S => S L | L/1 L/2 => L/2 L/1\nL -> 'a' | 'b' | 'c' | 'd'"

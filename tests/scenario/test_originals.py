@@ -1,6 +1,6 @@
 """Comparing a scenario with the built-in one that it came from."""
 
-from raamsim.scenario.originals import built_in, differences, is_for_another_test, question_still_holds
+from raamsim.scenario.jsonfile import built_in, differences, is_for_another_test, question_still_holds
 
 
 def test_the_fields_and_settings_that_were_changed_are_named():

@@ -5,7 +5,7 @@ import pytest
 import raamsim
 from raamsim.errors import UserError
 from raamsim.runs.sweeps import Sweep, scenario_of
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 
 def test_a_replicated_run_is_the_run_of_its_seed():

@@ -11,8 +11,8 @@ from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
 from raamsim.scenario import corpus_edits
+from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.new import new_scenario
-from raamsim.scenario.originals import built_in
 from raamsim.scenario.word_edits import with_word_renamed
 
 TREES = ["(dog cat)", "(cat (sees dog))", "(dog (sees cat))", "((old cat) (sees (old cow)))"]

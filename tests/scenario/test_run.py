@@ -7,8 +7,7 @@ from matrices import sparing
 import raamsim
 from raamsim.analysis.requests import answer
 from raamsim.errors import Diverged, UserError
-from raamsim.runs.changes import healed, with_noise, with_weight
-from raamsim.runs.edits import carried_over, why_new_network
+from raamsim.runs.edits import carried_over, healed, why_new_network, with_noise, with_weight
 from raamsim.runs.snapshot import Snapshot, stage_lengths
 
 MEASURED_ONLY = "translation-predictive", "translation-shuffled"

@@ -13,7 +13,7 @@ from raamsim.cli import commands
 from raamsim.runs.lessons import figure_text
 from raamsim.runs.results import report
 from raamsim.scenario import catalogue
-from raamsim.scenario.originals import is_for_another_test
+from raamsim.scenario.jsonfile import is_for_another_test
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 PAIRS = [(f"{noun} {verb}", f"{verb}s {noun}s") for noun in ("cat", "dog", "hen") for verb in ("run", "sit", "eat")]

@@ -12,8 +12,8 @@ from raamsim.errors import UserError
 from raamsim.runs.snapshot import stage_lengths
 from raamsim.runs.sweep_results import SweepResults
 from raamsim.runs.sweeps import Sweep, fingerprint
+from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.networks import with_design
-from raamsim.scenario.originals import built_in
 from raamsim.tasks.scores import share
 
 

@@ -27,7 +27,7 @@ from raamsim.gui.widgets.controls import (
     spin,
 )
 from raamsim.limits import MAX_ITEMS, MAX_TREE_DEPTH
-from raamsim.scenario.grammar_edits import with_grammar
+from raamsim.scenario.new import with_grammar
 from raamsim.scenario.schema import Scenario
 
 _MAKES: dict[str, Literal["sentences", "trees", "questions"] | None] = {

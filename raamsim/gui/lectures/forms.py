@@ -28,7 +28,7 @@ from raamsim.gui.widgets.keys import SHARES_UNDO
 from raamsim.lectures.lecture import END, MOST_CAPTION, MOST_LINES, MOST_NOTES, MOST_TITLE, Scene, SceneView
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.originals import built_in
+from raamsim.scenario.jsonfile import built_in
 
 _LIMITS = {
     "title": MOST_TITLE,

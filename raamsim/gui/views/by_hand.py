@@ -18,7 +18,7 @@ from raamsim.gui.views.scores import is_sampled
 from raamsim.gui.widgets.controls import Choice, boxed, button, describe, row, set_quietly, slider, spin
 from raamsim.models.common.groups import Group, Link
 from raamsim.models.common.network import Query
-from raamsim.runs.changes import healed, lesioned_units, with_lesions, with_noise, with_weight
+from raamsim.runs.edits import healed, lesioned_units, with_lesions, with_noise, with_weight
 from raamsim.tasks.scores import score_title, share
 
 

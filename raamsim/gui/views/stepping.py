@@ -17,7 +17,7 @@ from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, lab
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.trace import Step, Trace
-from raamsim.runs.changes import with_item_learned
+from raamsim.runs.edits import with_item_learned
 
 LEARNING = Option("learning-step", "Learning")
 _PLAY_MILLISECONDS = 2000

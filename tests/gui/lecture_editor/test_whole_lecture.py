@@ -8,7 +8,7 @@ from raamsim.gui.drawing.theme import look
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.dialogs import what_is_replaced
 from raamsim.lectures.lecture import END, Lecture, Scene, open_lecture, write_lecture
-from raamsim.runs.changes import lesioned_units
+from raamsim.runs.edits import lesioned_units
 from raamsim.scenario import catalogue
 
 

@@ -12,7 +12,7 @@ from raamsim.gui.documents.document import LONG_TRAINING_SECONDS
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.dialogs import file_to_save
 from raamsim.lectures.lecture import Lecture, Scene, open_lecture
-from raamsim.runs.changes import with_noise
+from raamsim.runs.edits import with_noise
 from raamsim.runs.runfile import open_any, write_run
 
 

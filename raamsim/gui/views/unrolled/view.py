@@ -20,7 +20,7 @@ from raamsim.gui.views.unrolled.picture import Picture, PicturePainter, camera_f
 from raamsim.models.common.trace import Correction, Label, Step, Trace
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
-from raamsim.scenario.originals import question_still_holds
+from raamsim.scenario.jsonfile import question_still_holds
 
 _LEARNING_HINT = "The error is the difference between the output and the target. It flows back along the red lines."
 _CARD_LINES = 4.6
