@@ -10,7 +10,7 @@ import raamsim
 from raamsim.data.asking import Refusal
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.settings_form import SettingsForm
-from raamsim.gui.views.zoom import CurveZoom
+from raamsim.gui.views.scores import CurveZoom
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -8,7 +8,7 @@ from looking import said_in
 from PySide6.QtWidgets import QApplication
 
 from raamsim.gui.export import figures
-from raamsim.gui.panels.changing import apply_edit
+from raamsim.gui.panels.panel import apply_edit
 from raamsim.models.common.decoding import OneUnitEach
 from raamsim.models.registry import narrator_of
 from raamsim.runs.edits import with_noise

@@ -78,12 +78,13 @@ class EpochChart(Chart):
         """Return how far across the picture each epoch lies."""
         return np.asarray(self.rect.left() + self.axis.shares(epochs) * self.rect.width())
 
-    def draw_levels(self, levels: Sequence[float], unit: str = "") -> None:
-        """Draw the levels, and a dashed line where each later stage of training begins."""
-        super().draw_levels(levels, unit)
-        starts = self.x([stretch.first for stretch in self.axis.stretches[1:]]).tolist()
-        lines = [QLineF(x, self.rect.top(), x, self.rect.bottom()) for x in starts]
-        self.painter.lines(lines, self.painter.theme.muted, style="dashes")
+    def draw_grid(self, levels: Sequence[float], now: float, unit: str = "") -> None:
+        """Draw the levels, a dashed line where each later stage of training begins, and a line at the present epoch."""
+        self.draw_levels(levels, unit)
+        xs = self.x([now, *(stretch.first for stretch in self.axis.stretches[1:])]).tolist()
+        present, *starts = (QLineF(x, self.rect.top(), x, self.rect.bottom()) for x in xs)
+        self.painter.lines(starts, self.painter.theme.muted, style="dashes")
+        self.painter.lines([present], self.painter.theme.muted, 1.5, 0.7)
 
     def draw_stage_names(self) -> None:
         """Write the stages' names in a line above the chart, if there are several."""
@@ -100,11 +101,6 @@ class EpochChart(Chart):
         self.draw_numbers(self.x(epochs).tolist(), texts, limit)
         line = band(self.rect, self.rect.height() + em * 1.25, em)
         painter.quote(line, f"epochs, on a log scale (now {int(now):,})", CENTRE, painter.theme.muted, SMALL)
-
-    def draw_now(self, now: float) -> None:
-        """Draw an upright line at the present epoch."""
-        x = float(self.x(now))
-        self.painter.lines([QLineF(x, self.rect.top(), x, self.rect.bottom())], self.painter.theme.muted, 1.5, 0.7)
 
     def draw_curve(self, curve: Curve, has_dot: bool = True) -> None:
         """Draw a curve, with a dot at its end, and faintly whatever followed."""

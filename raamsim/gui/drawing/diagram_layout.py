@@ -13,7 +13,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from raamsim.data.trees import leaves
 from raamsim.gui.drawing.marks import tile_shape
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, cut
-from raamsim.models.common.groups import Group, Link, Place
+from raamsim.models.common.groups import NET_ROLES, Group, Link, Place
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Move, Part, Pattern, Step
 
@@ -191,7 +191,6 @@ def named(painter: FigurePainter, names: Sequence[str], width: float, height: fl
 
 
 LEFTWARD, RIGHTWARD = -1, 1
-NET_ROLES = "middle", "result"  # A net's groups, which stand beside their spaces.
 _MOST_WEIGHTS_BY_HAND = 20
 # Lengths in the layout's `unit`, which is about a line of text.
 CAPTION = 2.3

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -60,13 +60,8 @@ def draw_tile(
     frame = rect.adjusted(-gap, -gap, gap, gap)
     painter.box(frame, painter.theme.canvas, colour, gap * (0.9 if is_bold else 0.6) + 0.5, gap * 1.5)
     draw_cells(painter, rect, pattern, tile_shape(len(pattern))[1], limit)
-
-    def tip(point: QPointF) -> str:
-        unit = unit_at(rect, len(pattern), point)
-        return f"{name}, unit {unit + 1}: {pattern[unit]:.3f}"
-
     if name:
-        painter.spot(rect, tip)
+        painter.spot(rect, partial(unit_tip, rect, pattern, f"{name}, unit"))
 
 
 def draw_cells(painter: FigurePainter, rect: QRectF, pattern: Floats, columns: int, limit: float | None = None) -> None:
@@ -79,11 +74,12 @@ def draw_cells(painter: FigurePainter, rect: QRectF, pattern: Floats, columns: i
         painter.cells(last_row, pattern[-extra:], limit)
 
 
-def unit_at(rect: QRectF, size: int, point: QPointF) -> int:
-    """Return the number of the unit under a point of a tile."""
-    shape = tile_shape(size)
-    row, column = cell_at(rect, shape, point)
-    return min(row * shape[1] + column, size - 1)
+def unit_tip(tile: QRectF, pattern: Floats, name: str, point: QPointF) -> str:
+    """Return the number and the value of the unit under a point of a tile, after a name for it."""
+    shape = tile_shape(len(pattern))
+    row, column = cell_at(tile, shape, point)
+    unit = min(row * shape[1] + column, len(pattern) - 1)
+    return f"{name} {unit + 1}: {pattern[unit]:.3f}"
 
 
 TICK, CROSS = "✓", "✗"

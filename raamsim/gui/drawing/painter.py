@@ -246,14 +246,6 @@ class FigurePainter:
         yield room
         self.qt.restore()
 
-    def upright(self, rect: QRectF, text: str) -> None:
-        """Draw a note that reads upward."""
-        self.qt.save()
-        self.qt.translate(rect.bottomLeft())
-        self.qt.rotate(-90)
-        self.note(QRectF(0, 0, rect.height(), rect.width()), text, CENTRE)
-        self.qt.restore()
-
     def box(self, rect: QRectF, fill: str = "", outline: str = "", width: float = 1, radius: float = 0) -> None:
         """Draw a rectangle with a fill, an outline or both."""
         self.qt.setPen(QPen(QColor(outline), self._pen_width(width)) if outline else Qt.PenStyle.NoPen)
@@ -321,6 +313,10 @@ class FigurePainter:
     def link(self, rect: QRectF, tip: str, action: Callable[[], object] | None = None) -> None:
         """Give the whole of a rectangle one tooltip, and one action for a click."""
         self.spot(rect, lambda _: tip, (lambda _: action()) if action else None)
+
+    def cell_tips(self, rect: QRectF, shape: Sequence[int], tip: Callable[[int, int], str]) -> None:
+        """Give a tooltip to each cell of a matrix that fills the rectangle. `tip` is given a row and a column."""
+        self.spot(rect, lambda point: tip(*cell_at(rect, shape, point)))
 
     def _with_points(self, points: float) -> "FigurePainter":
         other = FigurePainter(self.qt, typeface(max(points, 1)), self.least_points)

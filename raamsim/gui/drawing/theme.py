@@ -13,17 +13,7 @@ import numpy as np
 from fontTools.ttLib import TTFont
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontDatabase,
-    QFontMetricsF,
-    QGuiApplication,
-    QIcon,
-    QPainter,
-    QPalette,
-    QPixmap,
-)
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -52,7 +42,7 @@ def typeface(points: float) -> QFont:
 
 def points_for(pixels: float) -> float:
     """Return the size in points of a font of so many pixels. A point is larger on some systems than on others."""
-    return pixels * _POINTS_PER_INCH / round(QGuiApplication.primaryScreen().logicalDotsPerInchY())
+    return pixels * _POINTS_PER_INCH / round(QApplication.primaryScreen().logicalDotsPerInchY())
 
 
 @cache

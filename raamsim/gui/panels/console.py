@@ -196,9 +196,8 @@ class Console(Panel):
         self.wrong_button = button("Ask one that it gets wrong", "Ask an item whose answer is wrong", self.ask_wrong)
         self.drawer = boxed(column(row(self.unseen_button, self.wrong_button, None, self.route), self.words))
         self.drawer.hide()
-        self.words_button = button(
-            "Words", "Show or hide the words that this network knows", self._toggle_words, "quiet"
-        )
+        tip = "Show or hide the words that this network knows"
+        self.words_button = button("Words", tip, self._toggle_words, "quiet")
         self.words_button.setCheckable(True)
         self.setLayout(column(self.drawer, self.reply, row(self.prompt, self.words_button)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

@@ -20,8 +20,7 @@ from raamsim.data.files import from_spreadsheet, spreadsheet_text
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import Job
-from raamsim.gui.panels.changing import Edit, try_edit
-from raamsim.gui.panels.panel import Page
+from raamsim.gui.panels.panel import Edit, Page, try_edit
 from raamsim.gui.widgets.controls import Handler, TakesTyping, apply_entered, button, label, set_tone
 from raamsim.scenario.schema import Scenario
 

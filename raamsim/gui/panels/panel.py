@@ -1,7 +1,7 @@
-"""The base of every panel that shows a document."""
+"""The base of every panel that shows a document, and the functions by which a panel changes its scenario."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from string import Template
 from typing import ClassVar
@@ -17,6 +17,7 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.frame import Frame, Verdict, draw_frame
 from raamsim.gui.drawing.painter import Canvas, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import look, theme
+from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Member, boxed, column, label, row
 from raamsim.models.common.network import Network
 from raamsim.scenario.schema import Scenario
@@ -222,8 +223,7 @@ class View(Page):
         """Lay the view out, with these controls in a row above the picture."""
         if controls:
             self._controls.append(boxed(row(*controls, margin=4)))
-        self._layout = column(*self._controls, self._caveat)
-        self._layout.setSpacing(0)
+        self._layout = column(*self._controls, self._caveat, spacing=0)
         self._layout.addWidget(self.canvas, 1)
         if below:
             self._controls.append(below)
@@ -319,3 +319,34 @@ class View(Page):
             self.draw(painter, body)
         if self.is_small:
             painter.link(rect, "Click to enlarge.", lambda: self.view_requested.emit(self.key))
+
+
+Edit = Callable[[Scenario], Scenario]
+
+
+def try_edit(parent: QWidget, document: Document, title: str, edit: Edit) -> bool:
+    """Make an edit, or return False if the user would rather keep the network. A mistake raises UserError."""
+
+    def may_discard(reason: str) -> bool:
+        text = f"The trained network can't be kept: {reason}.\n\nUndo will bring it back."
+        return dialogs.confirm(parent, text, "Start a new network")
+
+    return document.edit(edit(document.scenario), title, may_discard)
+
+
+def apply_edit(parent: QWidget, document: Document, title: str, edit: Edit) -> bool:
+    """As `try_edit`, but a mistake is shown in a dialog."""
+    with dialogs.reporting(parent):
+        return try_edit(parent, document, title, edit)
+    return False
+
+
+def apply_setting(parent: QWidget, document: Document, name: str, value: object) -> bool:
+    if name == "recipe":
+        return apply_edit(parent, document, "Change the recipe", lambda scenario: scenario.changed(recipe=value))
+
+    def change(scenario: Scenario) -> Scenario:
+        changed = scenario.with_settings({name: value})
+        return changed if name == "hidden" else changed.with_enough_hidden_units()
+
+    return apply_edit(parent, document, f"Change {name}", change)

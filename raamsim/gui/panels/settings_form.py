@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QSizePolic
 from raamsim.engine.processor import OTHER_ROUNDING
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
-from raamsim.gui.panels.changing import apply_edit, apply_setting
-from raamsim.gui.panels.panel import Control, Panel, set_value
+from raamsim.gui.panels.panel import Control, Panel, apply_edit, apply_setting, set_value
 from raamsim.gui.widgets.controls import Choice, Option, boxed, check, column, describe, label, scrolling
 from raamsim.models.common.settings import METHODS, Setting, bounds_of
 from raamsim.runs.snapshot import stage_lengths

@@ -11,8 +11,7 @@ from raamsim.data.spec import explain
 from raamsim.errors import UserError
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.panels.changing import apply_setting
-from raamsim.gui.panels.panel import View
+from raamsim.gui.panels.panel import View, apply_setting
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.views.compare.view import CompareView

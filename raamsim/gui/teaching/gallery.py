@@ -18,6 +18,7 @@ from raamsim.gui.widgets.controls import boxed, button, clear, column, describe,
 from raamsim.scenario import catalogue
 
 _FEWEST_ROWS = 2
+_SPACING = 10  # Between cards, in pixels.
 # Sizes, in lines of text.
 _BANNER_PICTURE_LINES = 10, 4
 _SIDE_LINES = 11
@@ -74,10 +75,8 @@ class Banner(_Clickable):
         self.setProperty("banner", True)
         self._picture = _Illustration(name)
         lines = label(invitation, "invitation", wrap=True), label(title, "title"), label(text, wrap=True)
-        words = column(None, *lines, None)
-        words.setSpacing(look().pixels(2))
-        layout = row(self._picture, words, margin=8)
-        layout.setSpacing(look().pixels(14))
+        words = column(None, *lines, None, spacing=2)
+        layout = row(self._picture, words, margin=8, spacing=14)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -88,9 +87,9 @@ class Banner(_Clickable):
 
 
 class Card(_Clickable):
-    """A topic: its first scenario, and a menu of the others. A low one has its picture beside its words."""
+    """A topic: its first scenario, and a menu of the others. A later topic has its picture beside its words."""
 
-    def __init__(self, number: int, topic: dict[str, Any], is_low: bool = False) -> None:
+    def __init__(self, number: int, topic: dict[str, Any]) -> None:
         name, *related = topic["scenarios"]
         scenario = catalogue.built_in(name)
         super().__init__(name, topic["title"], scenario["about"])
@@ -109,18 +108,18 @@ class Card(_Clickable):
         title = label(f"{number}  {topic['title']}", "title", wrap=True)
         question = label(scenario["question"], wrap=True)
         picture = _Illustration(name)
-        if is_low:
-            words = column(title, question, None, footer)
-            words.setSpacing(look().pixels(2))
+        self.is_later = topic.get("row") == "next"
+        if self.is_later:
+            words = column(title, question, None, footer, spacing=2)
             layout: QBoxLayout = row(picture, words, margin=8)
             layout.setStretch(0, 1)
         else:
-            layout = column(title, picture, question, footer, margin=8)
-            layout.setSpacing(look().pixels(3))
+            layout = column(title, picture, question, footer, margin=8, spacing=3)
         layout.setStretch(1, 3)
         self.setLayout(layout)
 
 
+_ABOUT = "Recursive and recurrent networks, from two papers of 1991. Choose an experiment."
 _FIRST_LECTURE = "The two papers, with live networks. Give it with a clicker, or make it your own."
 _SECOND_LECTURE = "From Fodor and Pylyshyn's challenge to today's networks, with these challenges trained live."
 _LECTURE_TIP = "Fifty minutes, with notes and a handout"
@@ -142,23 +141,21 @@ class Gallery(QWidget):
         start = catalogue.built_in(name)
         text = f"{start['question']} {first['source']}."
         self.banners = [Banner(name, "New to neural networks? Start here", first["title"], text, start["about"])]
-        self.cards: list[Card] = []
-        self.later_cards: list[Card] = []
-        for number, topic in enumerate(topics, 1):
-            is_later = topic.get("row") == "next"
-            (self.later_cards if is_later else self.cards).append(Card(number, topic, is_low=is_later))
+        all_cards = [Card(number, topic) for number, topic in enumerate(topics, 1)]
+        self.cards = [card for card in all_cards if not card.is_later]
+        self.later_cards = [card for card in all_cards if card.is_later]
         self._grid = QGridLayout()
         self._columns = 0
-        self._grid.setSpacing(look().pixels(10))
+        self._grid.setSpacing(look().pixels(_SPACING))
         self._arrange_cards(1)  # Now, so that Tab reaches these before the later ones.
-        for entry in [*self.banners, *self.cards, *self.later_cards]:
+        for entry in [*self.banners, *all_cards]:
             entry.chosen.connect(self.chosen)
         self.banners.append(Banner("recursion", "Teaching? A whole lecture", "Recursion", _FIRST_LECTURE, _LECTURE_TIP))
         second = Banner("systematicity", "A second lecture", "Systematicity", _SECOND_LECTURE, _LECTURE_TIP)
         for banner in (self.banners[-1], second):
             banner.chosen.connect(self.lecture_chosen)
         challenges = catalogue.challenges()
-        later = column()
+        later = column(spacing=3)
         for heading, cards in (
             ("What came next", [card for card in self.later_cards if card.name not in challenges]),
             ("Challenges: which network wins?", [card for card in self.later_cards if card.name in challenges]),
@@ -167,11 +164,9 @@ class Gallery(QWidget):
             for first_in_row in range(0, len(cards), 2):
                 later.addLayout(self._even_row(cards[first_in_row : first_in_row + 2]))
         later.addWidget(second)
-        later.setSpacing(look().pixels(3))
         self._left_work = column()
-        entries = column(self._left_work, self._even_row(self.banners), self._grid, later)
+        entries = column(self._left_work, self._even_row(self.banners), self._grid, later, spacing=_SPACING)
         entries.setStretch(2, 1)
-        entries.setSpacing(self._grid.spacing())
         self._last_tabs, self._recent = column(), column()
         buttons = [
             button(text, tip, partial(self.commanded.emit, name))
@@ -183,13 +178,10 @@ class Gallery(QWidget):
                 ("open", "Open…", "A saved run, a scenario file, a lecture or a PDF of slides"),
             )
         ]
-        about = label(
-            "Recursive and recurrent networks, from two papers of 1991. Choose an experiment.", "muted", wrap=True
-        )
+        about = label(_ABOUT, "muted", wrap=True)
         files = self._last_tabs, " ", self._recent
         self._side = boxed(column(label("raamsim", "title"), about, " ", *buttons, *files, None))
-        layout = row(entries, self._side, margin=10)
-        layout.setSpacing(look().pixels(16))
+        layout = row(entries, self._side, margin=10, spacing=16)
         layout.setStretch(0, 1)
         self.setLayout(column(scrolling(boxed(layout))))
 
@@ -245,8 +237,7 @@ class Gallery(QWidget):
                 self._grid.setRowStretch(at, 1 if at < len(self.cards) / columns else 0)
 
     def _even_row(self, entries: Sequence[QWidget]) -> QBoxLayout:
-        layout = row(*entries)
-        layout.setSpacing(self._grid.spacing())
+        layout = row(*entries, spacing=_SPACING)
         for at in range(layout.count()):
             layout.setStretch(at, 1)
         return layout

@@ -14,8 +14,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QWidget
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import FAMILY, look
-from raamsim.gui.panels.changing import apply_edit, apply_setting
-from raamsim.gui.panels.panel import Panel
+from raamsim.gui.panels.panel import Panel, apply_edit, apply_setting
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import IconButton, boxed, button, check, clear, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of, with_keys
@@ -162,6 +161,7 @@ def _name_of(written: str) -> str:
     return next((spelling for spelling in spellings if spelling in terms()), "")
 
 
+_CHANGED_DATA = "You have changed the data. This lesson describes the original experiment."
 _MOST_OTHER_ANSWERS = 50
 _SAFE_MARKDOWN = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 _CODE_SHADE = 128, 128, 128, 48  # A faint grey, which suits both themes.
@@ -263,9 +263,7 @@ class LessonPanel(Panel):
         self._texts: list[tuple[Prose, str]] = []
         self._title = label(tone="title", wrap=True)
         self._count = label(tone="muted")
-        self._notice = label(
-            "You have changed the data. This lesson describes the original experiment.", "notice", wrap=True
-        )
+        self._notice = label(_CHANGED_DATA, "notice", wrap=True)
         self._page = column(margin=8)
         self._area = scrolling(boxed(self._page))
         self.back = button("‹ Back", f"Previous page ({keys_of('lesson-back')})", partial(self._turn, -1), "quiet")
@@ -280,8 +278,7 @@ class LessonPanel(Panel):
         self._glossary.hide()
         self.seed_button = button("Your name and seed…", "Get your own seed", partial(ask_for_seed, self, document))
         heading = column(self._count, self._title, self._notice, self.seed_button, margin=12)
-        layout = column(heading, self._area, self._glossary, row(self.back, None, self.next, margin=12))
-        layout.setSpacing(0)
+        layout = column(heading, self._area, self._glossary, row(self.back, None, self.next, margin=12), spacing=0)
         layout.setStretchFactor(self._area, 1)
         self.setLayout(layout)
 
@@ -378,10 +375,8 @@ class LessonPanel(Panel):
         self._texts.append((prose, text))
 
     def _add_box(self, number: int, question: str) -> None:
-        document = self.document
-        box = QPlainTextEdit(
-            document.notebook.answers.get(question, ""), placeholderText="Your answer", tabChangesFocus=True
-        )
+        box = QPlainTextEdit(placeholderText="Your answer", tabChangesFocus=True)
+        box.setPlainText(self.document.notebook.answers.get(question, ""))
         box.setAccessibleName(f"Answer {number}")
         box.setFixedHeight(self.fontMetrics().height() * 4)
         box.textChanged.connect(lambda: self._keep_answer(question, box.toPlainText()))

@@ -1,12 +1,13 @@
 """Draws one look back, with its real numbers: the query, the keys, the softmax and the blend."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.engine.layers import Floats
-from raamsim.gui.drawing.marks import draw_bar, draw_flow, draw_tile, fitted_tile, unit_at
+from raamsim.gui.drawing.marks import draw_bar, draw_flow, draw_tile, fitted_tile, unit_tip
 from raamsim.gui.drawing.painter import CENTRE, RIGHT, SMALL, FigurePainter, band, cut, round_limit
 
 _LINES_ACROSS, _LINES_DOWN = 28, 18.2
@@ -89,10 +90,5 @@ def _draw_vector(painter: FigurePainter, room: QRectF, vector: Floats, limit: fl
     tile, ink = fitted_tile(cut(room, 3, 3, 3, 3), len(vector)), painter.theme.muted
     shown = vector / (2 * limit) + 0.5 if limit else vector
     draw_tile(painter, tile, shown, ink, limit=None if limit else round_limit(fellows))
-
-    def tip(point: QPointF) -> str:
-        unit = unit_at(tile, len(vector), point)
-        return f"unit {unit + 1}: {vector[unit]:.3f}"
-
-    painter.spot(tile, tip)
+    painter.spot(tile, partial(unit_tip, tile, vector, "unit"))
     return tile

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QFormLayout
 
 from raamsim.analysis import probes
@@ -13,7 +13,7 @@ from raamsim.gui.documents.scoring import Probing
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import Bar, draw_bars
-from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cell_at, cut
+from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import Table, View, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
 
@@ -147,12 +147,7 @@ def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, col
     scale = band(chart.rect, chart.rect.height(), em)
     painter.note(scale, "unit 1")
     painter.note(scale, f"unit {count}", RIGHT)
-
-    def tip(point: QPointF) -> str:
-        _, unit = cell_at(chart.rect, (1, count), point)
-        return f"unit {unit + 1}: {percent(fit.accuracy[unit])}"
-
-    painter.spot(chart.rect, tip)
+    painter.cell_tips(chart.rect, (1, count), lambda _, unit: f"unit {unit + 1}: {percent(fit.accuracy[unit])}")
 
 
 def _probe_frame(probe: Probe) -> Frame:

@@ -35,6 +35,11 @@ def _chooser(document: Document, column: str, row: int | None) -> Callable[[QPoi
     return None if row is None else lambda _: document.point_at_row(column, row)
 
 
+def _unit_tip(cells: QRectF, pattern: np.ndarray, point: QPointF) -> str:
+    _, unit = cell_at(cells, (1, len(pattern)), point)
+    return f"Unit {unit + 1}: {pattern[unit]:.2f}"
+
+
 def draw_strips(painter: FigurePainter, room: QRectF, document: Document, strips: list[Strip]) -> None:
     """Draw as many patterns as fit, one above another. A click makes one the current item."""
     painter = painter if painter.is_narrow(room) else painter.for_words()
@@ -107,11 +112,6 @@ class StripsView(PairsView):
             rows = np.flatnonzero(network.dataset.filled[column])
             for at, vector in zip(rows.tolist(), network.representations(column, rows).tolist(), strict=True):
                 yield [column, network.dataset.text(column, at), *vector]
-
-
-def _unit_tip(cells: QRectF, pattern: np.ndarray, point: QPointF) -> str:
-    _, unit = cell_at(cells, (1, len(pattern)), point)
-    return f"Unit {unit + 1}: {pattern[unit]:.2f}"
 
 
 _NO_TAG = Option("none", "none")
@@ -221,10 +221,9 @@ class SimilarityView(View):
             columns = [str(number) for number in range(1, len(rows) + 1)]
             rows = [f"{name}  {number}" for name, number in zip(rows, columns, strict=True)]
         grid = draw_matrix(painter, room, self._means, 1, rows, columns)
-        painter.spot(grid, partial(self._tip, grid))
+        painter.cell_tips(grid, self._means.shape, self._tip)
 
-    def _tip(self, grid: QRectF, point: QPointF) -> str:
-        down, across = cell_at(grid, self._means.shape, point)
+    def _tip(self, down: int, across: int) -> str:
         return f"{self._names[down]}\n{self._names[across]}\nSimilarity: {self._means[down, across]:.2f}"
 
     def data(self) -> Table:

@@ -241,9 +241,8 @@ class MapView(PairsView):
         self.kept = {"across": self._units[0], "up": self._units[1], "turn": self._turn, "path": self._path_box}
 
     def rebuild(self) -> None:
-        network = self.network
-        first = [_BY_COLUMN] if len(network.encoded_columns) > 1 else []
-        self.colour_by.offer([*first, *network.dataset.tags, _BY_SPLIT])
+        first = [_BY_COLUMN] if len(self.network.encoded_columns) > 1 else []
+        self.colour_by.offer([*first, *self.network.dataset.tags, _BY_SPLIT])
         self._columns = []
 
     def refresh(self) -> None:
@@ -362,7 +361,11 @@ def _draw_square(painter: FigurePainter, rect: QRectF, square: QRectF, units: li
         for place in (under, beside):
             painter.note(around(place, em / 2), str(number), CENTRE)
     painter.note(band(rect, -em, em), f"unit {units[0]}", CENTRE)
-    painter.upright(cut(rect, right=rect.width() - em), f"unit {units[1]}")
+    painter.qt.save()
+    painter.qt.translate(rect.bottomLeft())
+    painter.qt.rotate(-90)  # So that it reads upward.
+    painter.note(QRectF(0, 0, rect.height(), em), f"unit {units[1]}", CENTRE)
+    painter.qt.restore()
 
 
 def stops_of(document: Document) -> list[Stop]:

@@ -5,25 +5,19 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtCore import QMarginsF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent
 
 from raamsim.engine.layers import Floats, Layer
 from raamsim.gui.drawing.diagram import WEIGHT_LIMIT, Diagram, Unit
-from raamsim.gui.drawing.diagram_layout import (
-    NET_ROLES,
-    DiagramContent,
-    DiagramLayout,
-    is_followed_by_hand,
-    outer_group,
-)
+from raamsim.gui.drawing.diagram_layout import DiagramContent, DiagramLayout, is_followed_by_hand, outer_group
 from raamsim.gui.drawing.frame import ColourScale, Frame, draw_key
 from raamsim.gui.drawing.marks import Bar, draw_bars, draw_tile, fitted_tile
-from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band, cell_at, cut, usual_limit
+from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band, cut, usual_limit
 from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
 from raamsim.gui.widgets.controls import Choice, Option
-from raamsim.models.common.groups import Group, Link
+from raamsim.models.common.groups import NET_ROLES, Group, Link
 from raamsim.models.common.network import Network, Query
 from raamsim.models.common.trace import Label, Move, Step, Sum
 from raamsim.models.common.trace_reader import quoted
@@ -52,9 +46,8 @@ class DiagramView(View):
 
     def restore(self, state: State) -> None:
         self.catch_up()
-        network = self.network
-        groups = [group for link in network.links for group in (link.source, link.target)]
-        for group in (*groups, *(wire.origin for wire in network.wires)):
+        groups = [group for link in self.network.links for group in (link.source, link.target)]
+        for group in (*groups, *(wire.origin for wire in self.network.wires)):
             if group.label == state.get("group") and (unit := index_in(state.get("unit"), group.size)) is not None:
                 self.selected = group, unit
                 self.canvas.update()
@@ -78,11 +71,10 @@ class DiagramView(View):
 
     def draw_inside(self, painter: FigurePainter, rect: QRectF, part: str = "") -> None:
         """Draw the step, or a chosen part of it."""
-        network = self.network
         if self.content:
             Diagram(DiagramLayout(painter, self.content, rect), self.selected, self.select, self.has_lines).draw()
-        elif draw := step_drawings(network).draw_inside:
-            draw(painter, rect, network, self.cells, part)
+        elif draw := step_drawings(self.network).draw_inside:
+            draw(painter, rect, self.network, self.cells, part)
 
     def explain_unit(self, painter: FigurePainter, rect: QRectF) -> QRectF:
         """Write out the chosen unit's sum, and return the room that is left above it."""
@@ -198,10 +190,9 @@ class NetworkView(DiagramView):
         return Frame(f"The network, given {quoted(self._text, _LONGEST_ITEM)}", note, hint, key=self.scales())
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        network = self.network
         if self.content and self.style_choice.chosen == _HEAT_MAPS:
-            matrices = {link.layer: network.weights.matrix(link.layer) for link in self.content.links}
-            _draw_layers(painter, rect, network, matrices, ColourScale("weight", WEIGHT_LIMIT))
+            matrices = {link.layer: self.network.weights.matrix(link.layer) for link in self.content.links}
+            _draw_layers(painter, rect, self.network, matrices, ColourScale("weight", WEIGHT_LIMIT))
         else:
             self.draw_inside(painter, self.explain_unit(painter, rect))
 
@@ -368,11 +359,10 @@ def _draw_layers(
         painter.quote(band(box, 0, em).translated(0, -em), name, colour=colour, size=size)
         painter.cells(box, matrix, scale.limit)
         painter.box(box, outline=painter.theme.rule)
-        painter.spot(box, partial(_weight_tip, link, box, matrix))
+        painter.cell_tips(box, matrix.shape, partial(_weight_tip, link, matrix))
     draw_key(painter, band(rect, -em, em), [scale])
 
 
-def _weight_tip(link: Link, box: QRectF, matrix: Floats, point: QPointF) -> str:
-    row, column = cell_at(box, matrix.shape, point)
+def _weight_tip(link: Link, matrix: Floats, row: int, column: int) -> str:
     ends = f"{link.source.unit_name(column)} → {link.target.unit_name(row)}"
     return f"{link.layer.name}, {ends}: {matrix[row, column]:+.4g}"

@@ -90,9 +90,8 @@ class NextWordView(WordsView):
         else:
             note = f"Its guesses agree with the frequencies in the data by {shared:.0%}."
         key = [Entry("■", self.colour_of(NEXT), "predicted"), Entry("□", theme().ink, self._truth_name)]
-        return Frame(
-            self.with_training_state(headline), note, "Click a word to add it, or “…” to let it go on.", key=key
-        )
+        hint = "Click a word to add it, or “…” to let it go on."
+        return Frame(self.with_training_state(headline), note, hint, key=key)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         em, prompt = painter.em, f"{self.document.current_text} …"

@@ -42,7 +42,7 @@ _ANY_VERDICT = Option("any-verdict", "right and wrong")
 _RIGHT = Option("right", "right")
 _WRONG = Option("wrong", "wrong")
 _NEAR_MISS = Option("near-miss", "near miss")
-_COLUMN_EMS = 0, 0, 0, 0, 6, 5.8  # A column of 0 stretches.
+_COLUMN_EMS = {VERDICT: 6, SPLIT: 5.8}  # The other columns stretch.
 
 _MARKS = {
     "*": "This output is the right answer to a trained item.",
@@ -233,17 +233,15 @@ class ResultsView(View):
         self._scroll_to_first()
 
     def rebuild(self) -> None:
-        network = self.network
-        routes = [route.name for route in network.routes]
+        routes = [route.name for route in self.network.routes]
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
         self.route.setVisible(len(routes) > 1)
-        self.verdict.setVisible(network.main_task.has_verdicts)
+        self.verdict.setVisible(self.network.main_task.has_verdicts)
         self.table.setColumnHidden(MARK, True)  # Exported data has it, and the verdict's tooltip explains it.
-        header = self.table.horizontalHeader()
-        for at, width in enumerate(_COLUMN_EMS):
-            header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch)
-            if width:
-                self.table.setColumnWidth(at, round(self.table.fontMetrics().height() * width))
+        self._header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for at, width in _COLUMN_EMS.items():
+            self._header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed)
+            self.table.setColumnWidth(at, round(self.table.fontMetrics().height() * width))
         self.table.verticalHeader().setDefaultSectionSize(round(self.table.fontMetrics().height() * 1.4))
 
     def refresh(self) -> None:

@@ -1,10 +1,11 @@
 """Three views of the scores: as numbers, as curves over training, and by length, depth or tag."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtWidgets import QDialog, QWidget
 
 from raamsim.analysis.scores import SAMPLE, aspects, baseline, breakdown, breakdown_baseline, scores
 from raamsim.data.text import excerpt, percent
@@ -17,8 +18,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.views.compare.drawing import draw_plot
 from raamsim.gui.views.compare.plots import ASPECT_TITLES, Mark, Plot
-from raamsim.gui.views.zoom import CurveZoom
-from raamsim.gui.widgets.controls import Choice, Option, button
+from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
 from raamsim.models.common.network import Network
 from raamsim.runs.snapshot import EpochAxis, Point
 from raamsim.tasks.scores import DEPTH, LENGTH, Score, score_title, share
@@ -137,6 +137,7 @@ def _fraction(score: Score) -> str:
 Samples = list[tuple[float, float]]
 # Widths, in lines of text. Under the middle one, a key takes the place of the curves' names.
 _SLIM, _LEAST_WIDE, _VERY_WIDE = 18, 30, 40
+_ZOOM_HINT = "Drag to move, and scroll to zoom. To zoom one axis only, scroll over it."
 
 
 def series_of(document: Document, value: Callable[[Point], float | None]) -> tuple[Samples, Samples]:
@@ -169,6 +170,36 @@ def axis_of(document: Document) -> EpochAxis:
     snapshot, latest = document.snapshot, document.trainer.timeline[-1]
     is_rewound = latest.position.presentations > snapshot.position.presentations
     return EpochAxis.of(latest if is_rewound else snapshot)
+
+
+class CurveZoom(QDialog):
+    """Shows some curves of percentages over the epochs, as they were when it was opened."""
+
+    def __init__(self, parent: QWidget, curves: Sequence[Curve]) -> None:
+        import pyqtgraph  # Here, so that the launch stays quick.
+
+        super().__init__(parent)
+        self.setWindowTitle("Learning Curves")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.plot, self.reading = pyqtgraph.PlotWidget(background=theme().canvas, enableMenu=False), label(_ZOOM_HINT)
+        self.plot.hideButtons()
+        self.plot.addLegend(offset=(-10, -10), labelTextColor=theme().ink)
+        for side, title in (("bottom", "epoch"), ("left", "right, in %")):
+            self.plot.getAxis(side).setTextPen(theme().ink)
+            self.plot.getAxis(side).enableAutoSIPrefix(False)
+            self.plot.setLabel(side, title)
+        for curve in curves:
+            style = Qt.PenStyle.SolidLine if curve.style == "line" else Qt.PenStyle.DashLine
+            pen = pyqtgraph.mkPen(curve.colour, width=2, style=style)
+            self.plot.plot([x for x, _ in curve.points], [y for _, y in curve.points], pen=pen, name=curve.name)
+        self.plot.scene().sigMouseMoved.connect(self._read)
+        whole = button("Show All", "Show the whole of every curve.", self.plot.autoRange)
+        self.setLayout(column(self.plot, row(self.reading, None, whole), margin=8))
+        self.resize(900, 560)
+
+    def _read(self, place: QPointF) -> None:
+        point = self.plot.getViewBox().mapSceneToView(place)
+        self.reading.setText(f"Epoch {point.x():,.1f}, {point.y():.1f}%. {_ZOOM_HINT}")
 
 
 class CurvesView(View):
@@ -227,12 +258,10 @@ class CurvesView(View):
         error_height = max(inside.height() * (0.1 if painter.is_short(rect) else 0.17), em * 1.5)
         shares = EpochChart(painter, cut(inside, bottom=error_height + em * 1.3), self._axis, 100)
         error = EpochChart(painter, band(inside, -error_height, error_height), self._axis, top_error)
-        shares.draw_levels([0, 50, 100] if shares.rect.height() > em * 3 else [0, 100], "%")
-        error.draw_levels([0, top_error])
+        shares.draw_grid([0, 50, 100] if shares.rect.height() > em * 3 else [0, 100], now, "%")
+        error.draw_grid([0, top_error], now)
         error.draw_epochs(now, rect.right())
         shares.draw_stage_names()
-        for chart in (shares, error):
-            chart.draw_now(now)
         for curve in reversed(curves):
             shares.draw_curve(curve, has_dot=curve not in self._levels)
         error.draw_curve(self._error)

@@ -197,13 +197,13 @@ def set_quietly(control: QSlider | QSpinBox, value: int, high: int | None = None
         control.setValue(value)
 
 
-def row(*members: Member, margin: int = 0) -> QBoxLayout:
+def row(*members: Member, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     """A string is a label, and None a stretch."""
-    return _filled(QHBoxLayout(), members, margin)
+    return _filled(QHBoxLayout(), members, margin, spacing)
 
 
-def column(*members: Member, margin: int = 0) -> QBoxLayout:
-    return _filled(QVBoxLayout(), members, margin)
+def column(*members: Member, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QVBoxLayout(), members, margin, spacing)
 
 
 def boxed(layout: QLayout) -> QWidget:
@@ -236,10 +236,10 @@ def _after_typing(on_click: Handler) -> None:
         on_click()
 
 
-def _filled(layout: QBoxLayout, members: Sequence[Member], margin: int) -> QBoxLayout:
+def _filled(layout: QBoxLayout, members: Sequence[Member], margin: int, spacing: int) -> QBoxLayout:
     pixels = look().pixels(margin)
     layout.setContentsMargins(pixels, pixels, pixels, pixels)
-    layout.setSpacing(look().pixels(6))
+    layout.setSpacing(look().pixels(spacing))
     for member in members:
         if member is None:
             layout.addStretch(1)

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, Self
 
 from raamsim.engine.layers import Layer
 
+NET_ROLES = "middle", "result"  # The roles of the groups in a transformation net.
+
 # Where a group sits in a diagram. "middle" and "result" are the layers of a transformation net,
 # and an "inner" group lies within one step, so only the kind's own drawing shows it.
 Role = Literal["input", "state", "hidden", "output", "middle", "result", "inner"]

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Mapping
 from typing import ClassVar, cast
 
 from PySide6.QtCore import QRectF
@@ -26,13 +25,10 @@ class AllenView(View):
     def suits(cls, scenario: Scenario) -> bool:
         return super().suits(scenario) and (not cls.trait or cls.trait in scenario.traits)
 
-    @property
-    def names(self) -> Mapping[str, str]:
-        return self.document.scenario.word_readings
-
     def with_names(self, text: str) -> str:
         """Put the people's first names in place of their codes."""
-        return re.sub(r"\w+", lambda word: self.names.get(word[0], word[0]), text)
+        names = self.document.scenario.word_readings
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
 
     @property
     def network(self) -> Recurrent:

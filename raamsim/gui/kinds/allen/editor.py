@@ -131,12 +131,10 @@ class FamilyTable(WorldTable):
         _replace_word(rows, (_SPOUSE, _PARENTS), rows[at][_NAME], "")
 
     def _read(self, rows: Rows) -> FamilyTree:
-        people = [
-            Person.model_validate(
-                {"name": name, "gender": gender.lower(), "spouse": spouse or None, "parents": parents.split()}
-            )
-            for name, gender, spouse, parents in rows
-        ]
+        people = []
+        for name, gender, spouse, parents in rows:
+            fields = {"name": name, "gender": gender.lower(), "spouse": spouse or None, "parents": parents.split()}
+            people.append(Person.model_validate(fields))
         tree, family = self._tree, self._family
         tree = tree.replace(own_people=tree.own_people | {family: people}) if family else tree.replace(people=people)
         usual = particulars(tree.people)

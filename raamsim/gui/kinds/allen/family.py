@@ -90,7 +90,8 @@ class FamilyPicture:
 
     def draw_person(self, member: Member, fill: str, ink: str) -> None:
         painter, box = self.painter, self.boxes[member.word]
-        painter.box(box, fill, painter.theme.muted, 1.2 * painter.pixel, self._radius(member, box))
+        radius = box.height() / 2 if member.person.gender == "female" else 0
+        painter.box(box, fill, painter.theme.muted, 1.2 * painter.pixel, radius)
         painter.quote(box, self.names.get(member.word, member.word), CENTRE, ink, bold=True)
 
     def draw_badge(self, corner: QPointF, sign: str, colour: str) -> None:
@@ -104,7 +105,7 @@ class FamilyPicture:
         """Draw a ring for a person who is then drawn over it. `thickness` is in lines of text."""
         reach = thickness * self.painter.em
         ring = self.boxes[member.word].adjusted(-reach, -reach, reach, reach)
-        self.painter.box(ring, colour, radius=self._radius(member, ring) or reach / 2)
+        self.painter.box(ring, colour, radius=(ring.height() if member.person.gender == "female" else reach) / 2)
 
     def draw_arrows(self, arrows: Sequence[KinArrow]) -> None:
         """Draw arrows between people. One within a generation arches over the names, and has its label on top."""
@@ -128,9 +129,6 @@ class FamilyPicture:
         for label, text, colour in labels:
             painter.box(label, colour, radius=em * 0.3)
             painter.text(label, text, CENTRE, painter.theme.canvas, _LABEL_SIZE, bold=True)
-
-    def _radius(self, member: Member, box: QRectF) -> float:
-        return box.height() / 2 if member.person.gender == "female" else 0
 
     def _ties(self, people: list[Member]) -> list[QLineF]:
         """Return the lines that join couples, and that join parents to their children."""
@@ -258,12 +256,12 @@ class FamilyView(AllenView):
 
     def _picture(self, painter: FigurePainter, rect: QRectF) -> FamilyPicture:
         """Lay out all the families or, if their names would be too small, only those that the question touches."""
-        members = self._kinship.members
-        picture = FamilyPicture(painter, rect, list(members.values()), self.names)
+        members, names = self._kinship.members, self.document.scenario.word_readings
+        picture = FamilyPicture(painter, rect, list(members.values()), names)
         touched = {members[word].family for word in (*self._words, self.said) if word in members}
         if touched and picture.painter.em < painter.em * painter.legible(_LEAST_NAME_SIZE) * painter.word_size:
             shown = [member for member in members.values() if member.family in touched]
-            return FamilyPicture(painter, rect, shown, self.names)
+            return FamilyPicture(painter, rect, shown, names)
         return picture
 
     def _arrows(self, colours: Theme) -> list[KinArrow]:

@@ -1,10 +1,9 @@
 """Views that repeat Allen's tables and figures on this network. The paper's own numbers are named as the paper's."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 
 from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
@@ -12,7 +11,7 @@ from raamsim.data.text import excerpt
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import ColourScale, Frame, Verdict, judged
 from raamsim.gui.drawing.marks import Bar, draw_bars
-from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, band, cell_at, cut, round_limit, usual_limit
+from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, band, cut, round_limit, usual_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.kinds.allen.base import AllenView
 from raamsim.gui.panels.panel import Table, named_rows
@@ -61,11 +60,10 @@ class HeatMapView(FindingView):
             painter.quote(cut(line, right=rect.width() - left + gap), name, RIGHT, size=size, bold=name in self._bold)
             if remark := remarks.get(name):
                 painter.quote(cut(line, left + grid.width() + gap), remark.text, LEFT, remark.colour, size)
-        painter.spot(grid, partial(self._tip, grid))
+        painter.cell_tips(grid, self._matrix.shape, self._tip)
         return grid
 
-    def _tip(self, grid: QRectF, point: QPointF) -> str:
-        row, column = cell_at(grid, self._matrix.shape, point)
+    def _tip(self, row: int, column: int) -> str:
         return f"{self._rows[row]}, {self._columns[column]}: {self._matrix[row, column]:.2f}"
 
 
@@ -242,9 +240,8 @@ class SynonymsView(FindingView):
             return Frame(empty=f"No question uses {pair}.")
         now, before = (_number(self._readings[case].weights) for case in ("trained", "untrained"))
         note = "Each bar is the correlation of the weights from two words. 1 means that they are the same."
-        return Frame(
-            f"{pair} mean the same: training moved their similarity from {before} to {now}", f"{note} {_PAPER_SYNONYMS}"
-        )
+        headline = f"{pair} mean the same: training moved their similarity from {before} to {now}"
+        return Frame(headline, f"{note} {_PAPER_SYNONYMS}")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         bars = []

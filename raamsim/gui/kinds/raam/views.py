@@ -322,9 +322,8 @@ class ConfluenceView(View):
         inside = cut(rect, em * 2, used + em * (1.2 if has_stages else 0.6), right, em * 2.2)
         chart = EpochChart(painter, inside, self._axis, float(top))
         chart.draw_gap(*self._curves)
-        chart.draw_levels([0, top])
+        chart.draw_grid([0, top], now)
         chart.draw_epochs(now, rect.right())
-        chart.draw_now(now)
         chart.draw_stage_names()
         for curve in self._curves:
             chart.draw_curve(curve)

@@ -21,6 +21,7 @@ _TILE_SCALE, _COMPACT_TILE_SCALE, _LEAST_TILE_SCALE = 0.85, 0.5, 0.27
 _RISE, _COMPACT_RISE = 7.5, 4.4  # From the lowest tiles to the highest.
 _LEAST_LAYER_RISE = 1.8
 _MARGIN, _MOST_MARGIN = 0.25, 2.0
+_LOOKS_BACK = "Attention looks at this column and all earlier ones."
 
 
 def patterns_of(network: Network, step: Step) -> list[Pattern]:
@@ -76,7 +77,7 @@ class _WordColumns:
         colour = picture.source_colour if step.phase == "encode" else picture.target_colour
         patterns = patterns_of(picture.network, step)
         size = tile_rect(patterns[0], scale=self.scale)
-        width = max(size.width(), *(picture.label_width(label) for label in (foot, head) if label))
+        width = max(size.width(), *(picture.word_rect(label).width() for label in (foot, head) if label))
         x, reach = left + width / 2, size.height() / 2 + 0.9
         tiles = [size.translated(x, -level * self.rise) for level in range(len(patterns))]
         for pattern, tile in zip(patterns, tiles, strict=True):
@@ -160,9 +161,7 @@ def _draw_column(painter: FigurePainter, rect: QRectF, network: Network, step: S
     for at, pattern in enumerate(patterns, 1):
         rooms[at] = fitted_tile(rooms[at].adjusted(0, -pitch * 0.17, 0, pitch * 0.17), len(pattern.values))
         draw_tile(painter, rooms[at], pattern.values, colour)
-        deeds.append(
-            (f"layer {at}: attention, then feed-forward", "Attention looks at this column and all earlier ones.")
-        )
+        deeds.append((f"layer {at}: attention, then feed-forward", _LOOKS_BACK))
     deeds[-1] = ("read-out", "") if given else ("", "")
     if len(patterns) <= len(body.blocks):
         deeds[-1] = f"layer {len(patterns)}: only a key and a value", "Later columns look at those."

@@ -8,7 +8,7 @@ from raamsim.data.trees import subtrees
 from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.marks import draw_flow, draw_tile, fitted_tile
 from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
-from raamsim.gui.views.unrolled.picture import DISC_RADIUS, NOTE_PITCH, WIDEST_WORD, WORD_SIZE, Picture, tile_rect
+from raamsim.gui.views.unrolled.picture import DISC_RADIUS, NOTE_PITCH, WIDEST_WORD, Picture, tile_rect
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Part, Pattern, Step
 from raamsim.models.tree.network import TreeNetwork
@@ -57,10 +57,10 @@ class _Tree:
         if isinstance(part, Pattern):
             assert part.maker
             return self._place_node(part.maker)
-        width = self.picture.label_width(part)
-        rect = QRectF(self.right, 0, width, WORD_SIZE)
+        rect = self.picture.word_rect(part)
+        rect.moveTo(self.right, 0)
         self.picture.place(part, rect, self.picture.source_colour, step)
-        self.right += width + self.margin
+        self.right += rect.width() + self.margin
         return rect
 
     def _place_answer(self, step: Step, tile: QRectF) -> None:
@@ -69,7 +69,7 @@ class _Tree:
         reading = picture.trace.decoding[-1] if picture.trace.decoding else None
         if reading and reading.label and reading.whole is step.whole:
             disc = picture.add_disc(reading, QPointF(tile.right() + 3.2, y), colour, "read-out")
-            x = disc.rect.right() + 0.9 + picture.label_width(reading.label) / 2
+            x = disc.rect.right() + 0.9 + picture.word_rect(reading.label).width() / 2
             picture.place_word(reading.label, QPointF(x, y), colour, reading)
             picture.join(reading, disc, step.whole)
             picture.join(reading, disc, reading.label)
@@ -124,6 +124,5 @@ def _draw_named(painter: FigurePainter, row: QRectF, name: str, values: Floats, 
 
 def _draw_arrow(painter: FigurePainter, lower: QRectF, upper: QRectF, colour: str) -> None:
     gap, x = painter.em * 0.3, min(max(lower.center().x(), upper.left()), upper.right())
-    draw_flow(
-        painter, [QPointF(lower.center().x(), lower.top() - gap), QPointF(x, upper.bottom() + gap)], colour, gap / 3
-    )
+    ends = [QPointF(lower.center().x(), lower.top() - gap), QPointF(x, upper.bottom() + gap)]
+    draw_flow(painter, ends, colour, gap / 3)

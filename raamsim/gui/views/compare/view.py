@@ -256,21 +256,20 @@ class CompareView(View):
         self._dismiss_respondents()
         self.invalidate()
 
-    def _offer_plots(self, results: SweepResults) -> None:
-        network = self.network
-        self._offer(self.axis, plots.axes_of(results), plots.usual_axis(results, self.form.plan.by))
-        measures = plots.measures_of(results, self.axis.chosen.key, network.tasks)
-        self._offer(self.measure, measures, plots.usual_measure(results, measures, network.main_task.score_name))
-        self.plot = plots.plot_of(results, self.axis.chosen.key, *self.measure.chosen)
-        if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
-            self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
-
     def _offer(self, choice: Choice, titles: dict[str, str], usual: str) -> None:
         """Fill a list with these options. If they haven't changed, leave it alone, because it may be open."""
         if choice.offered != list(titles):
             choice.clear()
             key = next(key for key in [*self._wanted, usual] if key in titles)
             choice.offer([Option(*pair) for pair in titles.items()], titles[key])
+
+    def _offer_plots(self, results: SweepResults) -> None:
+        self._offer(self.axis, plots.axes_of(results), plots.usual_axis(results, self.form.plan.by))
+        measures = plots.measures_of(results, self.axis.chosen.key, self.network.tasks)
+        self._offer(self.measure, measures, plots.usual_measure(results, measures, self.network.main_task.score_name))
+        self.plot = plots.plot_of(results, self.axis.chosen.key, *self.measure.chosen)
+        if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
+            self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
 
     def _weights_of(self, outcome: Report) -> Snapshot | None:
         """Return a run's trained network, if it is of the latest training and was kept."""
@@ -357,8 +356,8 @@ class CompareView(View):
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         mode, is_training = self.mode.chosen, self.comparing.is_running
-        if (share := self._replayed) is not None:
-            draw_curves(painter, rect, self.contenders, self._score, share)
+        if self._replayed is not None:
+            draw_curves(painter, rect, self.contenders, self._score, self._replayed)
             return
         if self.plot and mode == ANSWERS:
             draw = draw_large_answers if self.picture.chosen == _NO_PICTURE else draw_answers

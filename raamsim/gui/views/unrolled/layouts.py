@@ -5,20 +5,7 @@ from PySide6.QtCore import QPointF, QRectF
 from raamsim.data.trees import leaves
 from raamsim.gui.drawing.marks import tile_shape
 from raamsim.gui.drawing.painter import CENTRE, RIGHT
-from raamsim.gui.drawing.theme import look
-from raamsim.gui.views.unrolled.picture import (
-    DISC_RADIUS,
-    GAP,
-    MOST_NUMBERED_CELLS,
-    NOTE_PITCH,
-    WIDEST_WORD,
-    WORD_SIZE,
-    Annotation,
-    Disc,
-    Picture,
-    centred,
-    tile_rect,
-)
+from raamsim.gui.views.unrolled.picture import DISC_RADIUS, GAP, NOTE_PITCH, WIDEST_WORD, Disc, Picture, tile_rect
 from raamsim.models.common.trace import Label, Part, Pattern, Step
 from raamsim.models.registry import narrator_of
 
@@ -38,14 +25,6 @@ def lay_out(picture: Picture) -> None:
 
 def _whole_title(picture: Picture) -> str:
     return f"the whole {narrator_of(picture.network).noun(picture.trace.source)}"
-
-
-def _about_whole(picture: Picture, title: str, pattern: Pattern) -> list[str]:
-    """Return the lines that name a large tile. They say how many numbers it has, and how a high one looks."""
-    size = len(pattern.values)
-    if picture.is_on_slide:
-        return [f"{size} numbers"]
-    return [title, f"in {size} numbers" if size <= MOST_NUMBERED_CELLS else f"{size} numbers, {look().opposite} = high"]
 
 
 def _add_net(picture: Picture, centre: QPointF) -> None:
@@ -149,7 +128,7 @@ class _Rows:
             elif step.pattern:
                 self._word(part, centre + QPointF(0, _WORD_DISTANCE), colour, step, self.pitch - 0.3)
             else:  # A lone answer stands to the left of its disc.
-                away = DISC_RADIUS + 2 * _FLOW_LENGTH + picture.label_width(part) / 2
+                away = DISC_RADIUS + 2 * _FLOW_LENGTH + picture.word_rect(part).width() / 2
                 self._word(part, centre - QPointF(away, 0), colour, step, WIDEST_WORD)
             picture.join(step, disc, part)
 
@@ -187,26 +166,18 @@ class _Rows:
     def _explain(self) -> None:
         """Say, between the rows, what the large tile is and what the discs are."""
         picture, trace, middle = self.picture, self.trace, self.bottom_y / 2
-        lines = _about_whole(picture, _whole_title(picture), self.whole)
+        lines = picture.about_whole(_whole_title(picture), self.whole)
         right, step = picture.placed[self.whole].rect.left() - 0.4, self.whole.maker
         if trace.net:
             lines = [trace.net[0].actor, "from one whole pattern to another"][: len(lines)]
             right, step = self.whole_x - DISC_RADIUS - 0.4, None
         width = max(map(picture.note_width, lines))
-        for line, text in enumerate(lines):
-            rect = QRectF(right - width, middle + (line - len(lines) / 2) * NOTE_PITCH, width, NOTE_PITCH)
-            picture.notes.append(Annotation(text, rect, step, RIGHT, "" if line else picture.theme.ink, not line))
-        keys = _add_keys(picture)
+        picture.add_title(lines, QPointF(right, middle - len(lines) / 2 * NOTE_PITCH), step, RIGHT)
+        keys = picture.add_keys()
         first_tile = (0.5 - len(trace.encoding)) * self.pitch - self.tile.width() / 2
         left = min(first_tile, right - width - 1 - max(key.width() for key in keys))
         for key, y in zip(keys, (middle - _KEY_PITCH / 2, middle + _KEY_PITCH / 2), strict=True):
             key.moveTo(left, y - key.height() / 2)
-
-
-def _add_keys(picture: Picture) -> tuple[QRectF, QRectF]:
-    """Add the keys of the encoder and the decoder, and return their rectangles."""
-    encoder = picture.add_key(picture.trace.encoding, picture.source_colour)
-    return encoder, picture.add_key(picture.trace.decoding, picture.target_colour)
 
 
 # Trees.
@@ -262,7 +233,7 @@ class _Branches:
 
     def _rect(self, part: Part) -> QRectF:
         if isinstance(part, Label):
-            return centred(QPointF(), self.picture.label_width(part), WORD_SIZE)
+            return self.picture.word_rect(part)
         rows, _ = tile_shape(len(part.values))
         return tile_rect(part, scale=_TILE_SCALE if rows > 1 else 1)
 
@@ -341,16 +312,14 @@ def _place_whole(picture: Picture, pattern: Pattern, middle: QPointF, title: str
     if notes := picture.notes_on(pattern):
         picture.add_note(notes[0], above, WIDEST_WORD, pattern.maker, picture.theme.bad)
         return
-    lines = _about_whole(picture, title, pattern)
-    for line, text in enumerate(lines):
-        box = centred(above + QPointF(0, (line + 1 - len(lines)) * NOTE_PITCH), picture.note_width(text), NOTE_PITCH)
-        picture.notes.append(Annotation(text, box, pattern.maker, CENTRE, "" if line else ink, not line))
+    lines = picture.about_whole(title, pattern)
+    picture.add_title(lines, above - QPointF(0, (len(lines) - 0.5) * NOTE_PITCH), pattern.maker, CENTRE)
 
 
 def _place_tree_keys(picture: Picture) -> None:
     """Put the keys in the top corners, if the view is wide enough for that, and otherwise beneath the trees."""
     bounds, titles = picture.bounds, [note.rect for note in picture.notes if note.rect.bottom() < 0 and note.step]
-    first, second = _add_keys(picture)
+    first, second = picture.add_keys()
     left = min(bounds.left(), min(title.left() for title in titles) - 1 - first.width())
     right = max(bounds.right(), max(title.right() for title in titles) + 1 + second.width())
     first.moveBottomLeft(QPointF(left, -DISC_RADIUS - 3 * GAP))

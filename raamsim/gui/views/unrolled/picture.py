@@ -11,8 +11,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen, QTransform
 
-from raamsim.gui.drawing.marks import CROSS, along, draw_disc, draw_flow, draw_tile, eased, tile_shape, unit_at
+from raamsim.gui.drawing.marks import CROSS, along, draw_disc, draw_flow, draw_tile, eased, tile_shape, unit_tip
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter
+from raamsim.gui.drawing.theme import look
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Correction, Label, Part, Pattern, Step, Trace
 
@@ -96,20 +97,15 @@ class Picture:
     """
 
     def __init__(
-        self,
-        painter: FigurePainter,
-        view: QRectF,
-        network: Network,
-        trace: Trace,
-        correction: Correction | None = None,
-        is_compact: bool = False,
+        self, painter: FigurePainter, view: QRectF, network: Network, shown: Trace | Correction, is_compact: bool
     ) -> None:
-        self.network, self.trace, self.correction = network, trace, correction
+        self.correction = shown if isinstance(shown, Correction) else None
+        self.network, self.trace = network, shown.way if isinstance(shown, Correction) else shown
         self.aspect, self._widest = view.width() / view.height(), view.width() / painter.em / _LEAST_FITTED
-        self.is_compact = is_compact or correction is not None
+        self.is_compact = is_compact or self.correction is not None
         self.theme, self._painter = painter.theme, painter
-        self.source_colour = self.theme.colour(network.colour(trace.source))
-        self.target_colour = self.theme.colour(network.colour(trace.target))
+        self.source_colour = self.theme.colour(network.colour(self.trace.source))
+        self.target_colour = self.theme.colour(network.colour(self.trace.target))
         self.glosses: dict[str, str] = {}  # What some words stand for.
         # From the back of a room small notes can't be read, so a slide has few, and those are large.
         self.is_on_slide = bool(painter.least_points)
@@ -154,9 +150,11 @@ class Picture:
     def text_width(self, text: str, size: float = WORD_SIZE) -> float:
         return self._painter.width(text, 2, True) / 2 / self._painter.em * size
 
-    def label_width(self, label: Label, widest: float = WIDEST_WORD) -> float:
+    def word_rect(self, label: Label, widest: float = WIDEST_WORD) -> QRectF:
+        """Return the rectangle of a word, round the origin."""
         text = f"{CROSS} {label.text}" if label.is_wrong else label.text
-        return min(self.text_width(text, MARK_SIZE if label.is_mark else WORD_SIZE), widest)
+        width = self.text_width(text, MARK_SIZE if label.is_mark else WORD_SIZE)
+        return centred(QPointF(), min(width, widest), WORD_SIZE)
 
     def note_width(self, text: str) -> float:
         return self.text_width(text, self.note_size)
@@ -164,13 +162,22 @@ class Picture:
     def notes_on(self, part: Part) -> list[str]:
         return self.trace.notes.get(part, [])
 
+    def about_whole(self, title: str, pattern: Pattern) -> list[str]:
+        """Return the lines that name a large tile. They say how many numbers it has, and how a high one looks."""
+        size = len(pattern.values)
+        if self.is_on_slide:
+            return [f"{size} numbers"]
+        if size <= MOST_NUMBERED_CELLS:
+            return [title, f"in {size} numbers"]
+        return [title, f"{size} numbers, {look().opposite} = high"]
+
     def place(self, part: Part, rect: QRectF, colour: str, step: Step | None, is_whole: bool = False) -> None:
         """Put a word or a pattern in a rectangle. The pattern of the whole item has a bold frame."""
         self.placed[part] = PlacedPart(part, rect, colour, step, is_whole)
 
     def place_word(self, label: Label, centre: QPointF, colour: str, step: Step, widest: float = WIDEST_WORD) -> QRectF:
         """Put a word round a point, and return its rectangle."""
-        self.place(label, centred(centre, self.label_width(label, widest), WORD_SIZE), colour, step)
+        self.place(label, self.word_rect(label, widest).translated(centre), colour, step)
         return self.placed[label].rect
 
     def add_disc(self, step: Step, centre: QPointF, colour: str, text: str = "") -> Disc:
@@ -204,6 +211,14 @@ class Picture:
         rect = centred(centre, min(self.note_width(text), widest), NOTE_PITCH)
         self.notes.append(Annotation(text, rect, step, CENTRE, colour, bool(colour)))
 
+    def add_title(self, lines: list[str], top: QPointF, step: Step | None, align: Qt.AlignmentFlag) -> None:
+        """Add some lines of small text under a point, centred on it or ending at it. The first line is bold."""
+        for at, text in enumerate(lines):
+            width = self.note_width(text) if align == CENTRE else max(map(self.note_width, lines))
+            left = top.x() - (width / 2 if align == CENTRE else width)
+            rect = QRectF(left, top.y() + at * NOTE_PITCH, width, NOTE_PITCH)
+            self.notes.append(Annotation(text, rect, step, align, "" if at else self.theme.ink, not at))
+
     def add_notes_on(self, part: Part, widest: float = WIDEST_WORD, is_above: bool = False) -> None:
         """Write the trace's notes under a placed part, or above it. They say, for example, what it should be."""
         placed, notes = self.placed[part], self.notes_on(part)
@@ -212,14 +227,15 @@ class Picture:
             centre = QPointF(placed.rect.center().x(), top + (line + 0.5) * NOTE_PITCH)
             self.add_note(text, centre, widest, placed.step, "" if line else self.theme.bad)
 
-    def add_key(self, steps: list[Step], colour: str) -> QRectF:
-        """Add a key for the discs of some steps. Return its rectangle, for the layout to move into place."""
-        text = f"{steps[-1].letter} = {steps[-1].actor}"
-        if len(steps) > 1 and not self.is_on_slide:
-            text += f", used {len(steps)} times"
-        rect = QRectF(0, 0, self.note_width(text), 2 * NOTE_PITCH)
-        self.notes.append(Annotation(text, rect, None, LEFT, colour, is_bold=True))
-        return rect
+    def add_keys(self) -> list[QRectF]:
+        """Add keys for the encoder's and the decoder's discs. Return their rectangles, to be moved into place."""
+        for steps, colour in ((self.trace.encoding, self.source_colour), (self.trace.decoding, self.target_colour)):
+            text = f"{steps[-1].letter} = {steps[-1].actor}"
+            if len(steps) > 1 and not self.is_on_slide:
+                text += f", used {len(steps)} times"
+            rect = QRectF(0, 0, self.note_width(text), 2 * NOTE_PITCH)
+            self.notes.append(Annotation(text, rect, None, LEFT, colour, is_bold=True))
+        return [note.rect for note in self.notes[-2:]]
 
 
 def centred(centre: QPointF, width: float, height: float) -> QRectF:
@@ -423,8 +439,7 @@ def _tip(network: Network, part: Part, rect: QRectF, point: QPointF) -> str:
     if isinstance(part, Label):
         rivals = ", ".join(word for word, _ in part.reading.candidates[1:3]) if part.reading else ""
         return f"Next likeliest: {rivals}" if rivals else ""
-    unit = unit_at(rect, len(part.values), point)
-    lines = [part.text, f"unit {unit + 1}: {part.values[unit]:.3f}"]
+    lines = [part.text, unit_tip(rect, part.values, "unit", point)]
     if target := part.target:
         what = f"the encoder's “{target.text}”" if target.is_encoded else "the empty pattern"
         difference = abs(part.values - target.values).mean()

@@ -128,7 +128,7 @@ class UnrolledView(SteppingView):
             _draw_drift(painter, rect, self._drift)
             view = cut(view, bottom=em * (_CARD_LINES + 0.2))
         if not self.picture or self._laid_out_in != view:
-            self.picture, self._laid_out_in = picture_of(painter, view, document, self.shown, self.correction), view
+            self.picture, self._laid_out_in = picture_of(painter, view, document, self.correction or self.shown), view
         picture = self.picture
         # While it trains, the room only grows, so that the picture doesn't jump with each new output.
         self._room = picture.bounds | self._room if document.is_training else picture.bounds
@@ -180,13 +180,6 @@ class UnrolledView(SteppingView):
         self._move, self._step, self._subject = (start, goal), at, subject
         self._pan, self._room = QPointF(), QRectF()
 
-    def _progress(self) -> dict[Step, float]:
-        """Return how far each step has come, from 0 to 1."""
-        if self.correction:
-            return dict.fromkeys(self.correction.to_come, 0)
-        position = self.position
-        return {step: min(max(position - number, 0), 1) for number, step in enumerate(self.trace.steps)}
-
     def _draw_picture(self, painter: FigurePainter, view: QRectF, picture: Picture) -> None:
         focus = self._focus(picture)
         camera = camera_for(self._room, view, painter.em, focus + self._pan)
@@ -195,10 +188,14 @@ class UnrolledView(SteppingView):
             if not self._pan.isNull():
                 # Dragging past an end must not have to be dragged back.
                 self._pan = camera.inverted()[0].map(view.center()) - focus
-        drawing = PicturePainter(painter, picture, camera, view, self._progress())
+        position = self.position
+        progress = {step: min(max(position - number, 0), 1) for number, step in enumerate(self.trace.steps)}
+        if self.correction:
+            progress = dict.fromkeys(self.correction.to_come, 0)
+        drawing = PicturePainter(painter, picture, camera, view, progress)
         if self.correction:
             drawing.draw(self.correction.reached, self._open)
-            drawing.draw_error(self.correction, self.position)
+            drawing.draw_error(self.correction, position)
         else:
             drawing.draw([] if self._step is None else [self.trace.steps[self._step]], self._open)
 
@@ -236,18 +233,13 @@ def without_runaway(trace: Trace, at: int | None = None) -> Trace:
 
 
 def picture_of(
-    painter: FigurePainter,
-    view: QRectF,
-    document: Document,
-    trace: Trace,
-    correction: Correction | None = None,
-    is_compact: bool = False,
+    painter: FigurePainter, view: QRectF, document: Document, shown: Trace | Correction, is_compact: bool = False
 ) -> Picture:
     """Lay a trace out for a view of this size, in the way that its kind of network asks for."""
     network = document.network
-    picture = Picture(painter, view, network, trace, correction, is_compact)
-    lexicon = document.scenario.lexicons.get(network.spec.lexicon_names.get(trace.source, ""))
-    if lexicon and not correction:
+    picture = Picture(painter, view, network, shown, is_compact)
+    lexicon = document.scenario.lexicons.get(network.spec.lexicon_names.get(picture.trace.source, ""))
+    if lexicon and not picture.correction:
         # A word that is a mere initial, such as N, is explained by its class.
         picture.glosses = {word: name for word, name in lexicon.classes.items() if word == name[:1].upper()}
     picture.glosses |= document.scenario.word_readings
