@@ -9,7 +9,7 @@ import pytest
 import raamsim
 from raamsim.errors import UserError
 from raamsim.models.allen import family
-from raamsim.models.allen.family import RELATIONS, FamilyTree, Person
+from raamsim.models.allen.family import RELATIONS, FamilySettings, FamilyTree, Person
 from raamsim.scenario.jsonfile import built_in
 
 
@@ -104,5 +104,5 @@ def test_too_large_a_family_is_refused_before_it_is_all_generated(monkeypatch):
     varied = Mock(wraps=family.variations)
     monkeypatch.setattr(family, "variations", varied)
     with pytest.raises(UserError, match="more than 25,000 questions"):
-        FamilyTree(people=parents + children).questions(expanded=True)
+        FamilyTree(people=parents + children).table(FamilySettings(expanded=True))
     assert varied.call_count < 2_000  # Its base questions are about ten times as many.

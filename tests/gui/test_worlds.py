@@ -14,7 +14,7 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.export import figures
 from raamsim.gui.kinds.allen.family import FamilyPicture
-from raamsim.models.allen.family import FamilyTree, Person
+from raamsim.models.allen.family import FamilySettings, FamilyTree, Person
 from raamsim.models.allen.kinship import Kinship
 from raamsim.runs.edits import with_weight
 
@@ -193,7 +193,7 @@ def test_in_any_family_everyone_has_a_place_of_their_own(seed, app):
 def test_any_tree_answers_as_its_corpus_does(seed):
     tree = random_family(seed).replace(families=["A"])
     kinship = Kinship(tree)
-    for question, answer, *_ in tree.questions(expanded=True).rows:
+    for question, answer, *_ in tree.table(FamilySettings(expanded=True)).rows:
         assert kinship.read(tuple(question.split())).answers == [answer], question
 
 

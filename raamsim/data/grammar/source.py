@@ -149,7 +149,7 @@ def tags_of(rules: Rules, phrases: Sequence[Phrase], taken: Sequence[str]) -> di
         name = _name(rules, place, open_places)[:_LONGEST_NAME]
         if name in taken:
             name += " rule"
-        tags.setdefault(name, _column(phrases, place))
+        tags.setdefault(name, [_choice_at(place, phrase) for phrase in phrases])
     return {name: values for name, values in tags.items() if len(set(values)) > 1}
 
 
@@ -180,17 +180,13 @@ def _places(rules: Rules, whole: Phrase) -> Iterator[Place]:
                 queue.append(((*place, use), part))
 
 
-def _column(phrases: Sequence[Phrase], place: Place) -> list[str]:
-    values = []
-    for phrase in phrases:
-        for use in place:
-            if use not in phrase.alternative.uses:
-                values.append(_ABSENT)
-                break
-            phrase = phrase.parts[phrase.alternative.uses.index(use)]
-        else:
-            values.append(phrase.alternative.text or _ABSENT)
-    return values
+def _choice_at(place: Place, phrase: Phrase) -> str:
+    """Return the text of the alternative that a phrase took at a place."""
+    for use in place:
+        if use not in phrase.alternative.uses:
+            return _ABSENT
+        phrase = phrase.parts[phrase.alternative.uses.index(use)]
+    return phrase.alternative.text or _ABSENT
 
 
 def _name(rules: Rules, place: Place, places: list[Place]) -> str:

@@ -13,8 +13,8 @@ from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.diagram_layout import CAPTION, Block, DiagramLayout, outer_group
 from raamsim.gui.drawing.marks import around, draw_cells, draw_disc, draw_flow, draw_tile
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, tinted
-from raamsim.models.common.groups import NET_ROLES, Group, Link, Place, Wire
-from raamsim.models.common.trace import Label, Move
+from raamsim.models.common.groups import NET_ROLES, Group, Link, Move, Place, Wire
+from raamsim.models.common.trace import Label
 from raamsim.models.registry import narrator_of
 
 Unit = tuple[Group, int]

@@ -13,9 +13,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from raamsim.data.trees import leaves
 from raamsim.gui.drawing.marks import tile_shape
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, cut
-from raamsim.models.common.groups import NET_ROLES, Group, Link, Place
+from raamsim.models.common.groups import NET_ROLES, Group, Link, Move, Place
 from raamsim.models.common.network import Network
-from raamsim.models.common.trace import Move, Part, Pattern, Step
+from raamsim.models.common.trace import Part, Pattern, Step
 
 
 def outer_group(link: Link) -> Group:
@@ -34,12 +34,12 @@ class DiagramContent:
         self.is_by_hand = is_followed_by_hand(network)
         ends = [group for link in links for group in (link.source, link.target)]
         self.spaces = list(dict.fromkeys(group for group in ends if group.role == "hidden"))[:2]
-        self._destinations = {wire.origin: wire.destination for wire in reversed(network.wires)}
+        self._destinations = {origin.group: destination.group for origin, destination in reversed(network.copies)}
         self.net = self._net_among(links)
         self.encoders = [link for link in links if link.target in self.spaces]
         self.decoders = [link for link in links if link.source in self.spaces and link.target.role == "output"]
         # Groups that drive a space through weights that never learn.
-        self.fixed = [wire for wire in network.wires if not wire.is_copy and wire.destination in self.spaces]
+        self.fixed = [wire for wire in network.wires if wire.destination in self.spaces]
         # The space to which the net's result is copied.
         self.destination = self._destinations[self.net[-1].target] if self.net else None
         if self.net and [self.destination] == self.spaces:
@@ -57,7 +57,7 @@ class DiagramContent:
 
     def recurring_parts(self, group: Group) -> list[int]:
         """Return the parts of an input or an output that hold a representation."""
-        places = [place for wire in self.network.wires if wire.is_copy for place in wire.ends]
+        places = [place for move in self.network.copies for place in move]
         return [place.part for place in places if place.group == group]
 
     def is_active(self, link: Link) -> bool:
@@ -206,7 +206,7 @@ _NET_SCALE = 0.7
 def is_followed_by_hand(network: Network) -> bool:
     """Say whether a network is so small that every unit and every weight can carry its number."""
     count = sum(link.source.size * link.target.size for link in network.links)
-    return count <= _MOST_WEIGHTS_BY_HAND and not network.wires
+    return count <= _MOST_WEIGHTS_BY_HAND and not network.wires and not network.copies
 
 
 @dataclass

@@ -17,9 +17,9 @@ from raamsim.gui.drawing.painter import CENTRE, SMALL, TOP, FigurePainter, band,
 from raamsim.gui.panels.panel import State, Table, View, index_in
 from raamsim.gui.views.stepping import SteppingView, step_drawings, why_nothing_to_learn
 from raamsim.gui.widgets.controls import Choice, Option
-from raamsim.models.common.groups import NET_ROLES, Group, Link
+from raamsim.models.common.groups import NET_ROLES, Group, Link, Move
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.trace import Label, Move, Step, Sum
+from raamsim.models.common.trace import Label, Step, Sum
 from raamsim.models.common.trace_reader import quoted
 from raamsim.models.registry import narrator_of
 
@@ -116,7 +116,7 @@ def formula(network: Network, group: Group, unit: int, summed: Sum) -> str:
         terms.append(f"{products[rest].sum():+.2f} ({len(rest)} more)")
     terms.append(f"{bias:+.2f} (bias)")
     for wire in network.wires:
-        if wire.destination == group and not wire.is_copy:
+        if wire.destination == group:
             # Adding 0 turns -0.00 into +0.00.
             fixed = round(float(summed.net[unit] - products.sum() - bias), 2) + 0
             terms.append(f"{fixed:+.2f} ({wire.origin.label})")
@@ -212,8 +212,7 @@ def _in_one_step(network: Network, steps: list[Step]) -> Step:
     step = Step("encode", first.column, first.structure, first.path, moves=list(first.moves))
     step.include(steps)
     step.units[network.space(first.column)] = first.whole.values
-    for wire in network.wires:
-        origin, destination = wire.ends
+    for origin, destination in network.copies:
         if origin.group not in step.sums or origin.group.role not in ("output", "result"):
             continue
         pattern = step.units[origin.group][origin.group.stretch(origin.part)]

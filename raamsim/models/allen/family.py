@@ -25,8 +25,6 @@ TIES = {
     "child": ("sonof", "daughterof"),
     "sibling": ("brotherof", "sisterof"),
 }
-
-
 RELATIONS = [word for words in TIES.values() for word in words]
 OLDER, YOUNGER = "olderthan", "youngerthan"
 QUESTION_WORDS = ["whois", "kinrel", "agerel", "gender"]
@@ -251,43 +249,40 @@ class FamilyTree(ItemSource):
         return super().report(items)._replace(listing="\n".join(lines))
 
     def table(self, settings: FamilySettings) -> Corpus:
-        return _cached_questions(self.model_dump_json(), settings.expanded)
-
-    def questions(self, expanded: bool) -> Corpus:
-        """Generate the base questions, then those with one person described. Some statements are tagged "unseen"."""
-        facts = self.facts()
-        if not facts:
-            raise UserError("Nobody in the family tree has a spouse or a parent: nothing to ask.")
-        questions = _Questions(self, facts)
-        rows = {words: [answer, kind, "base"] for words, answer, kind in questions.base()}
-        _check_size(len(rows))
-        if expanded:
-            phrases = self.descriptions()
-            for words, (answer, kind, _) in list(rows.items()):
-                for variation in variations(words, phrases):
-                    rows.setdefault(variation, [answer, kind, "expanded"])
-                _check_size(len(rows))
-        if self.unseen == "false":
-            for statement in questions.false_statements(len(facts)):
-                rows[statement] = ["false", "false", "unseen"]
-        for word, synonym in self.synonyms.items():
-            for words, cells in list(rows.items()):
-                if word in words:
-                    reworded = tuple(synonym if other == word else other for other in words)
-                    rows[reworded] = cells
-        if self.unseen == "balanced":
-            for true, false in questions.twin_statements(len(facts) // 2):
-                rows[true] = ["true", "true", "unseen"]
-                rows[false] = ["false", "false", "unseen"]
-        _check_size(len(rows))
-        table = [[" ".join(words), *rest] for words, rest in rows.items()]
-        return Corpus(columns=["question", "answer"], tags=["type", "form"], rows=table)
+        return _question_table(self.model_dump_json(), settings.expanded)
 
 
-@lru_cache(maxsize=4)
-def _cached_questions(tree: str, expanded: bool) -> Corpus:
-    """Generate a tree's questions once, because each change of a setting asks for them several times."""
-    return FamilyTree.model_validate_json(tree).questions(expanded)
+@lru_cache(maxsize=4)  # Each change of a setting asks for them several times.
+def _question_table(tree_json: str, expanded: bool) -> Corpus:
+    """Generate the base questions, then those with one person described. Some statements are tagged "unseen"."""
+    tree = FamilyTree.model_validate_json(tree_json)
+    facts = tree.facts()
+    if not facts:
+        raise UserError("Nobody in the family tree has a spouse or a parent: nothing to ask.")
+    questions = _Questions(tree, facts)
+    rows = {words: [answer, kind, "base"] for words, answer, kind in questions.base()}
+    _check_size(len(rows))
+    if expanded:
+        phrases = tree.descriptions()
+        for words, (answer, kind, _) in list(rows.items()):
+            for variation in variations(words, phrases):
+                rows.setdefault(variation, [answer, kind, "expanded"])
+            _check_size(len(rows))
+    if tree.unseen == "false":
+        for statement in questions.false_statements(len(facts)):
+            rows[statement] = ["false", "false", "unseen"]
+    for word, synonym in tree.synonyms.items():
+        for words, cells in list(rows.items()):
+            if word in words:
+                reworded = tuple(synonym if other == word else other for other in words)
+                rows[reworded] = cells
+    if tree.unseen == "balanced":
+        for true, false in questions.twin_statements(len(facts) // 2):
+            rows[true] = ["true", "true", "unseen"]
+            rows[false] = ["false", "false", "unseen"]
+    _check_size(len(rows))
+    table = [[" ".join(words), *rest] for words, rest in rows.items()]
+    return Corpus(columns=["question", "answer"], tags=["type", "form"], rows=table)
 
 
 def _check_size(questions: int) -> None:

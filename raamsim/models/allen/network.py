@@ -10,7 +10,7 @@ from raamsim.engine.layers import Ints
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.models.common.events import Blank, Copied, Cycle, Heard
-from raamsim.models.common.groups import Group, Place, Wire
+from raamsim.models.common.groups import Group, Move, Place, Wire
 from raamsim.models.common.network import Blueprint
 from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.settings import Recipe, Settings, Stage, setting
@@ -85,7 +85,8 @@ class Recurrent(OneWordNetwork):
         bias = self.recipe.hidden_bias
         self.state_layer = self.add_layer("state to hidden", self.state, self.hidden, centred_from=size, bias=bias)
         self.add_read_out("hidden to answer")
-        self.wires = [Wire(self.input, self.hidden, is_copy=False), Wire(self.hidden, self.state)]
+        self.wires = [Wire(self.input, self.hidden)]
+        self.copies = [Move(Place(self.hidden), Place(self.state))]
 
         # A row for each word, and a last one for the empty cycle.
         self.fixed_inputs = np.zeros((len(words) + 1, size), np.float32)

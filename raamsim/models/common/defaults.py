@@ -1,7 +1,7 @@
 """What the networks that learn their own word codes share when they are made for imported data."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +18,14 @@ _MOST_WORK = 4e11
 # A stream has about so many words, unless the data has more.
 _STREAM_WORDS = 10_000
 _WORDS_LEARNED = 200_000
-
-
-class ColumnSize(NamedTuple):
-    """The mean length of a column's items, and how many different words they have."""
-
-    length: float
-    words: int
+# The mean length of a column's items, and how many different words they have.
+ColumnSize = tuple[float, int]
 
 
 def column_sizes(data: Imported, count: int) -> list[ColumnSize]:
     """Return the size of each of the first columns."""
     columns = [words_of_items(data, column) for column in data.corpus.columns[:count]]
-    return [ColumnSize(sum(map(len, items)) / len(items), len(distinct_words(items))) for items in columns]
+    return [(sum(map(len, items)) / len(items), len(distinct_words(items))) for items in columns]
 
 
 def is_spelled_out(data: Imported) -> bool:

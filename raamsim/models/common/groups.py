@@ -67,32 +67,29 @@ class Link(NamedTuple):
     first_bias: float
 
 
-def units_by_word(links: Iterable[Link], wires: Iterable["Wire"]) -> dict[tuple[str, str], int]:
-    """Return the unit of every word that has one to itself, by its group's label and the word."""
-    groups = [group for link in links for group in (link.source, link.target)] + [wire.origin for wire in wires]
-    of_words = [group for group in groups if group.has_word_units]
-    return {(group.label, word): unit for group in of_words for unit, word in enumerate(group.unit_names)}
-
-
-class Wire(NamedTuple):
-    """A connection that never learns: a copy of the whole pattern, or a fixed weight from each unit to its own.
-
-    A copy goes from one part of its origin to one part of its destination.
-    """
-
-    origin: Group
-    destination: Group
-    is_copy: bool = True
-    origin_part: int = 0
-    destination_part: int = 0
-
-    @property
-    def ends(self) -> tuple["Place", "Place"]:
-        return Place(self.origin, self.origin_part), Place(self.destination, self.destination_part)
-
-
 class Place(NamedTuple):
     """One of a group's parts."""
 
     group: Group
     part: int = 0
+
+
+class Move(NamedTuple):
+    """A pattern is copied from one stretch of units to another."""
+
+    origin: Place
+    destination: Place
+
+
+class Wire(NamedTuple):
+    """A fixed weight from each unit of one group to its own unit in another."""
+
+    origin: Group
+    destination: Group
+
+
+def units_by_word(links: Iterable[Link], wires: Iterable[Wire]) -> dict[tuple[str, str], int]:
+    """Return the unit of every word that has one to itself, by its group's label and the word."""
+    groups = [group for link in links for group in (link.source, link.target)] + [wire.origin for wire in wires]
+    of_words = [group for group in groups if group.has_word_units]
+    return {(group.label, word): unit for group in of_words for unit, word in enumerate(group.unit_names)}

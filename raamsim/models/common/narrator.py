@@ -9,9 +9,9 @@ from raamsim.engine.learner import WeightChange
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Learned
 from raamsim.models.common.decoding import STOP, Decoding, Pop, Word
-from raamsim.models.common.groups import Place
+from raamsim.models.common.groups import Move, Place
 from raamsim.models.common.network import Network, Query
-from raamsim.models.common.trace import Correction, Label, Move, Part, Pattern, Step, Trace
+from raamsim.models.common.trace import Correction, Label, Part, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import END, TraceReader, quoted
 
 _LETTERS = {"encode": "E", "transform": "T", "decode": "D"}

@@ -21,7 +21,7 @@ from raamsim.errors import UserError
 from raamsim.interruption import interruptibly, kept
 from raamsim.limits import MAX_WEIGHTS
 from raamsim.models.common.decoding import Decoding
-from raamsim.models.common.groups import Group, Link, Wire
+from raamsim.models.common.groups import Group, Link, Move, Wire
 from raamsim.models.common.settings import Recipe, Settings, Stage, TrainingMethod
 from raamsim.models.common.specs import Lexicons, NetworkSpec, Route
 from raamsim.tasks.task import Split, Task
@@ -81,6 +81,7 @@ class Network(ABC):
         self.constants = Constants()
         self.links: list[Link] = []
         self.wires: list[Wire] = []
+        self.copies: list[Move] = []
         # The layers of each route's transformation net, by the route's name.
         self.nets: dict[str, list[Layer]] = {}
         # All the data that these weights have learned from. After an edit, it may not be the network's own.

@@ -11,7 +11,7 @@ from raamsim.engine.layers import Floats, Layer, Weights
 from raamsim.engine.learner import WeightChange
 from raamsim.engine.program import Item
 from raamsim.models.common.decoding import Word
-from raamsim.models.common.groups import Group, Place
+from raamsim.models.common.groups import Group, Move, Place
 
 
 @dataclass(eq=False)
@@ -64,13 +64,6 @@ class Sum(NamedTuple):
     source: Floats
     net: Floats
     output: Floats
-
-
-class Move(NamedTuple):
-    """A pattern is copied from one stretch of units to another."""
-
-    origin: Place
-    destination: Place
 
 
 @dataclass(eq=False)

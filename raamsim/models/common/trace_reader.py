@@ -11,9 +11,9 @@ from raamsim.engine.program import Item, trace
 from raamsim.engine.tape import Applied, Compared
 from raamsim.models.common.decoding import STOP, Codebook
 from raamsim.models.common.events import Blank, Copied, Cycle, Decoded, Heard, Inner, Produced, Reused, Transformed
-from raamsim.models.common.groups import Place
+from raamsim.models.common.groups import Move, Place
 from raamsim.models.common.network import Network
-from raamsim.models.common.trace import Label, Move, Part, Pattern, Step, Sum
+from raamsim.models.common.trace import Label, Part, Pattern, Step, Sum
 
 _LONGEST_QUOTE = 32
 
@@ -154,7 +154,7 @@ class TraceReader:
     def _show_fixed_inputs(self, step: Step, summed: Sum) -> None:
         """Fill in the inputs that no earlier step made: fixed patterns, and words that enter by fixed weights."""
         _, source, target, *_ = self.network.link(summed.layer)
-        fixed = [wire.origin for wire in self.network.wires if not wire.is_copy and wire.destination == target]
+        fixed = [wire.origin for wire in self.network.wires if wire.destination == target]
         for (group, number), part in step.holds.items():
             if isinstance(part, Label) and group in fixed:
                 step.units[group] = np.array([name == part.word for name in group.unit_names], np.float32)

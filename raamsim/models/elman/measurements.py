@@ -84,11 +84,7 @@ def measure(network: Elman, source: ItemSource) -> Measurements:
     """Measure the predictions and the words' patterns. The untrained network is the control for the patterns."""
     untrained = _measure_words(network.with_weights(network.first_weights()))
     controls = {f"{name}.untrained": untrained[name] for name in _CONTROLLED if name in untrained}
-    return _measure_predictions(network) | _measure_words(network) | controls
-
-
-def _measure_predictions(network: Elman) -> Measurements:
-    """Measure how near the guesses are to the truth, and how likely they find the words that came."""
+    # How near the guesses are to the truth, and how likely they find the words that came.
     task = network.next_word
     numbers = {
         "prediction.overlap": task.mean_overlap(network),
@@ -99,7 +95,7 @@ def _measure_predictions(network: Elman) -> Measurements:
         if len(rows) and not task.has_verdicts:
             names = [f"probability.{split}{rival}" for rival in ("", ".by_frequency", ".by_bigrams")]
             numbers |= zip(names, task.mean_probabilities(network, rows), strict=True)
-    return numbers
+    return numbers | _measure_words(network) | controls
 
 
 def _measure_words(network: Elman) -> Measurements:

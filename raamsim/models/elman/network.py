@@ -10,7 +10,7 @@ from raamsim.engine.layers import Floats
 from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import Tape, Vector
 from raamsim.models.common.events import Blank, Copied, Cycle
-from raamsim.models.common.groups import Group, Place, Wire
+from raamsim.models.common.groups import Group, Move, Place
 from raamsim.models.common.network import Blueprint
 from raamsim.models.common.predicting import PredictingNetwork
 from raamsim.models.common.settings import Recipe, setting
@@ -59,7 +59,7 @@ class Elman(PredictingNetwork):
         self.input = Group("word and context", "input", 0, (("word", len(words)), ("context", size)), names)
         self.hidden_layer = self.add_layer("input to hidden", self.input, self.hidden, len(words))
         self.add_read_out("hidden to next word", label=NEXT, centred=True)
-        self.wires = [Wire(self.hidden, self.input, destination_part=1)]
+        self.copies = [Move(Place(self.hidden), Place(self.input, 1))]
         self._first_context = self.constants.add(np.full(size, FIRST_CONTEXT))
 
     def word_vectors(self, column: str) -> Floats:

@@ -18,8 +18,7 @@ from raamsim.models.common.kind import Architecture, Measurements, NetworkKind
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.trace import Label, Part, Pattern, Step, Trace
 from raamsim.models.common.trace_reader import START
-from raamsim.models.raam.design import advice, design
-from raamsim.models.raam.designs import DESIGNS, TASKS, RaamStageRules
+from raamsim.models.raam.designs import DESIGNS, TASKS, RaamStageRules, advice, design
 from raamsim.models.raam.network import Raam
 from raamsim.models.raam.ports import STACK_PART, EndTest
 from raamsim.models.raam.spec import RaamRecipe, RaamSettings, RaamSpec

@@ -13,7 +13,7 @@ from raamsim.engine.tape import Tape
 from raamsim.errors import UserError
 from raamsim.interruption import interruptibly
 from raamsim.models.common.decoding import Decoding, Level
-from raamsim.models.common.groups import Group, Wire
+from raamsim.models.common.groups import Group, Move, Place
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import Stage
 from raamsim.models.common.specs import Route
@@ -214,7 +214,7 @@ class Raam(Network):
     def _add_net(self, route: Route) -> list[Layer]:
         source, target = self.space(route.source), self.space(route.target)
         result = Group(f"{route.name} output", "result", None, target.parts)
-        self.wires.append(Wire(result, target))
+        self.copies.append(Move(Place(result), Place(target)))
         if not route.hidden:
             return [self.add_layer(f"{route.name} net", source, result)]
         middle = Group.plain(f"{route.name} hidden", "middle", None, route.hidden)
@@ -226,7 +226,7 @@ class Raam(Network):
     def _add_decoder(self, route: Route) -> Layer:
         port = self.ports[route.target]
         output = replace(port.output, label=f"{route.name} out", colour=self.colour(route.target))
-        self.wires += port.wires_back(output)
+        self.copies += port.copies_back(output)
         return self.add_layer(f"{route.name} decoder", self.space(route.source), output)
 
 

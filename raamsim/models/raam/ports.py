@@ -19,7 +19,7 @@ from raamsim.engine.layers import CENTRE, Floats, Ints
 from raamsim.errors import UserError
 from raamsim.models.common.decoding import NO_WORD, STOP, UNFINISHED, Codebook, Level
 from raamsim.models.common.events import Blank, Copied, Cycle, Heard
-from raamsim.models.common.groups import Group, Place, Role, Wire
+from raamsim.models.common.groups import Group, Move, Place, Role
 from raamsim.models.common.network import Network
 from raamsim.models.raam.spec import PortSpec, units_needed
 
@@ -65,34 +65,20 @@ class Port(ABC):
         self.encoder = network.add_layer(f"{self.name} encoder", self.input, space, centred_from)
         self.decoder = network.add_layer(f"{self.name} decoder", space, self.output)
         self._recurring = range(spec.valence) if spec.valence else [STACK_PART]
-        network.wires += [Wire(space, self.input, destination_part=part) for part in self._recurring]
-        network.wires += self.wires_back(self.output)
+        network.copies += [Move(Place(space), Place(self.input, part)) for part in self._recurring]
+        network.copies += self.copies_back(self.output)
 
-    def wires_back(self, output: Group) -> list[Wire]:
-        """Return the wires that copy what is still to be decoded back to the hidden units."""
-        return [Wire(output, self.space, origin_part=part) for part in self._recurring]
+    def copies_back(self, output: Group) -> list[Move]:
+        """Return the copies that take what is still to be decoded back to the hidden units."""
+        return [Move(Place(output, part), Place(self.space)) for part in self._recurring]
 
     @abstractmethod
     def shape(self, structure: Structure) -> tuple[Shape, list[int]]:
         """Return the shape, and the number of each word in the order in which the shape meets them."""
 
     @abstractmethod
-    def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
-        """Return where each node lies in the structure, and where each of its children does."""
-
     def cycles(self, column: str, shape: Shape) -> list[Cycle]:
-        cycles, places = [], [Place(self.input, part) for part in range(len(self.widths))]
-        for node, (path, child_paths) in enumerate(self.paths(shape)):
-            inputs: list[Heard | Blank | Copied] = []
-            for place, child, child_path in zip(places, shape[node], child_paths, strict=True):
-                if child == WORD:
-                    inputs.append(Heard(place, child_path))
-                elif child == NIL:
-                    inputs.append(Blank(place, "nil"))
-                else:
-                    inputs.append(Copied(place, child))
-            cycles.append(Cycle(column, node, path, tuple(inputs)))
-        return cycles
+        """Return the event that starts each node's encoding."""
 
     @abstractmethod
     def read(self, outputs: Floats, test: EndTest) -> Reading:
@@ -111,10 +97,13 @@ class SequencePort(Port):
         slots = [len(number)] * self.has_marker + [number[word] for word in structure]  # type: ignore[index]
         return _chain(len(slots)), slots
 
-    def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
-        # The stop marker comes before word 0.
-        places = range(-1, len(shape) - 1) if self.has_marker else range(len(shape))
-        return [((place,), [(place,), (place - 1,)]) for place in places]
+    def cycles(self, column: str, shape: Shape) -> list[Cycle]:
+        cycles, stack = [], Place(self.input, STACK_PART)
+        for node in range(len(shape)):
+            path = (node - 1 if self.has_marker else node,)  # The stop marker comes before word 0.
+            so_far = Copied(stack, node - 1) if node else Blank(stack, "nil")
+            cycles.append(Cycle(column, node, path, (Heard(Place(self.input, WORD_PART), path), so_far)))
+        return cycles
 
     def distance_to_nil(self, outputs: Floats) -> Floats:
         """Return each remainder's root-mean-square distance from nil."""
@@ -164,14 +153,16 @@ class TreePort(Port):
             slots += [stop] * (valence - len(node))
         return tuple(shape), slots
 
-    def paths(self, shape: Shape) -> list[tuple[Path, list[Path]]]:
+    def cycles(self, column: str, shape: Shape) -> list[Cycle]:
+        cycles = []
         path_of: dict[int, Path] = {len(shape) - 1: ()}
-        paths = []
         for node in reversed(range(len(shape))):
-            child_paths = [(*path_of[node], number) for number in range(len(shape[node]))]
-            path_of.update(zip(shape[node], child_paths, strict=True))
-            paths.append((path_of[node], child_paths))
-        return paths[::-1]
+            inputs: list[Heard | Copied] = []
+            for number, child in enumerate(shape[node]):
+                place, path_of[child] = Place(self.input, number), (*path_of[node], number)
+                inputs.append(Heard(place, path_of[child]) if child == WORD else Copied(place, child))
+            cycles.append(Cycle(column, node, path_of[node], tuple(inputs)))
+        return cycles[::-1]
 
     def read(self, outputs: Floats, test: EndTest) -> Reading:
         children = outputs.reshape(-1, self.space.size)

@@ -173,14 +173,18 @@ class QuickRecipe:
     def associate(self, sides: Sequence[Side], crossings: Sequence[Crossing], early: bool) -> None:
         encodings = {side: Encoding(self.tape, side).encode_all() for side in sides}
         for encoding in encodings.values():
-            self._unsaturate(encoding)
+            if self.recipe.saturation_weight:
+                for hidden in encoding.representations:
+                    self.tape.penalise(self.tape.net_input(hidden), self.recipe.saturation_weight)
             self._unroll(encoding.latest, encoding)
         for crossing in crossings:
             # A direct pair is pulled together twice, once in each direction.
             pull = 1 if crossing.net else 0.5
             self._cross(crossing, encodings, pull * self.recipe.confluence_weight)
-            if early:
-                self._predict(crossing, encodings)
+            if early:  # Guess at the answer's first step, from each unfinished input.
+                goal = encodings[crossing.target]
+                for hidden in encodings[crossing.source].representations[:-1]:
+                    self._pop(goal.side.port.decoder, hidden, goal, goal.root, _GUESS_WEIGHT)
         self.tape.learn()
 
     def transform(self, sides: Sequence[Side], crossings: Sequence[Crossing]) -> None:
@@ -188,11 +192,6 @@ class QuickRecipe:
         for crossing in crossings:
             self._cross(crossing, encodings, self.recipe.confluence_weight if crossing.net else 0)
         self.tape.learn()
-
-    def _unsaturate(self, encoding: Encoding) -> None:
-        if self.recipe.saturation_weight:
-            for hidden in encoding.representations:
-                self.tape.penalise(self.tape.net_input(hidden), self.recipe.saturation_weight)
 
     def _cross(self, crossing: Crossing, encodings: dict[Side, Encoding], pull: float) -> None:
         goal = encodings[crossing.target]
@@ -202,12 +201,6 @@ class QuickRecipe:
         if pull and hidden.width == goal.latest.width:
             self.tape.compare(hidden, goal.latest, pull)
         self._unroll(hidden, goal, crossing.decoder)
-
-    def _predict(self, crossing: Crossing, encodings: dict[Side, Encoding]) -> None:
-        """Record a guess at the answer's first step, from each unfinished input."""
-        goal = encodings[crossing.target]
-        for hidden in encodings[crossing.source].representations[:-1]:
-            self._pop(goal.side.port.decoder, hidden, goal, goal.root, _GUESS_WEIGHT)
 
     def _unroll(self, hidden: Vector, goal: Encoding, first: Layer | None = None) -> None:
         """Decode the goal from its root down, each node from what its parent's pop gave."""
