@@ -199,12 +199,12 @@ def test_any_tree_answers_as_its_corpus_does(seed):
 
 def test_scores_grow_with_the_canvas(opened):
     document, heights = opened("categories", "quick").document, {}
-    for size in ((600, 300), (1300, 800)):
+    for size in ((320, 200), (1300, 800)):
         scores = figures.unseen_view(document, "scores", size)
         heights[size[0]] = next(one for one in drawn_texts(scores) if one.text == "Answered, trained").rect.height()
         assert layout_problems(scores) == []
         scores.deleteLater()
-    assert heights[1300] > 1.3 * heights[600]
+    assert heights[1300] > 1.3 * heights[320]
 
 
 def test_results_count_each_split_and_mark_every_mistake_alike(opened):

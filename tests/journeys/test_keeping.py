@@ -41,20 +41,20 @@ def test_a_saved_run_reopens_after_a_quit_as_it_was_left(launch, tmp_path):
     assert answer in habits.ask(person, "1 1 0").partition("→")[2]
 
 
-def write_name(person, name):
+def write_question(person, text):
     person.press("Ctrl+Shift+R")
-    person.click("Your name", "field")
-    person.type(name)
-    person.until(lambda: habits.runs(person)[0].text == "stack •", "a dot on the tab")
+    person.click("Your question", "field")
+    person.type(text)
+    person.until(lambda: "Report •" in [tab.text for tab in habits.runs(person)], "a dot on the tab")
 
 
 def test_the_next_student_finds_nothing_that_was_thrown_away_and_a_crash_loses_nothing(launch, tmp_path):
     def copies():
-        return list(tmp_path.rglob("recovery/*.raam"))
+        return list(tmp_path.rglob("recovery/*.html"))
 
     person = launch()
     habits.open_experiment(person, "A stack")
-    write_name(person, "Ana")
+    write_question(person, "Why")
     wait_for(copies, lambda: "There is no recovery copy.")
     person.app.process.kill()
     person.app.process.wait()
@@ -63,7 +63,7 @@ def test_the_next_student_finds_nothing_that_was_thrown_away_and_a_crash_loses_n
     person.click("Recover", "button")
     habits.has_runs(person, 1)
     person.press("Ctrl+Shift+R")
-    person.find("field", "Your name", text="Ana")
+    person.find("field", "Your question", text="Why")
     person.press("Alt+F4")
     person.sees("has unsaved work")
     person.click("Quit without saving", "button")

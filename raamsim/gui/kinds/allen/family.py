@@ -1,6 +1,7 @@
 """The picture of a family tree, and the view that shows a question and the network's answer on it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import product
 from statistics import fmean
 from textwrap import shorten
@@ -294,7 +295,14 @@ class FamilyView(AllenView):
         fill = colours.glow if word in self._words and strength < 0.1 else QColor(int(tint)).name()
         picture.draw_person(member, fill, colours.ink_on(strength))
         tip = f"{self.with_names(word)} ({word}): the output is {strength:.2f}"
-        picture.painter.link(picture.boxes[word], tip)
+        picture.painter.link(picture.boxes[word], f"{tip}\nClick to ask about them.", partial(self._ask_about, word))
+
+    def _ask_about(self, person: str) -> None:
+        """Ask the same question, with this person in the place of the last one that it names."""
+        words = list(self._words)
+        if named := [at for at, word in enumerate(words) if word in self._kinship.members]:
+            words[named[-1]] = person
+            self.document.point_at(self.document.current._replace(structure=tuple(words)))
 
     def _mark(self, word: str) -> bool | None:
         """Return True for a person to mark as the right answer, False for the network's wrong one, and else None."""
