@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 import raamsim
 from raamsim.gui.export import figures
 from raamsim.gui.lectures.player import Player
+from raamsim.gui.lectures.recording import still
 from raamsim.gui.lectures.slide import Slide
-from raamsim.gui.lectures.stills import still
 from raamsim.gui.shell.offscreen import draw_figure
 from raamsim.gui.views.compare.findings import NETWORK_COLOURS
 from raamsim.lectures.lecture import open_lecture, write_lecture

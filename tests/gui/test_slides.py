@@ -176,7 +176,7 @@ def test_a_views_own_controls_can_be_read(document_of, key):
         kinds = QAbstractButton, QComboBox, QLabel, QLineEdit
         controls = [control for kind in kinds for control in view.findChildren(kind)]
         assert not any(control.isVisible() for control in controls)
-        slide.show_controls(True)
+        view.show_controls(True)
         QApplication.processEvents()
         shown = [control for control in controls if control.isVisible()]
         assert min(QFontInfo(control.font()).pixelSize() for control in shown) >= LEAST_PIXELS

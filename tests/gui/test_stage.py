@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolTip
 
 from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.presenting import Presentation
-from raamsim.gui.lectures.stills import write_handout
+from raamsim.gui.lectures.recording import write_handout
 from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
 

@@ -173,8 +173,11 @@ class Document(BaseDocument):
             self.point_at_row(column, row)
 
     def point_at_trained_item(self) -> None:
-        if (row := trained_row(self.snapshot, self.current_row or 0)) is not None:
-            self.point_at_row(self.current.route.source, row)
+        """Go to the first item that the present stage learns from, looking from the current one on."""
+        rows: list[int] = self.network.learns(self.snapshot.stage).nonzero()[0].tolist()
+        if rows:
+            start = self.current_row or 0
+            self.point_at_row(self.current.route.source, min(rows, key=lambda row: row < start))
 
     def show_step(self, step: int | None, is_learning: bool | None = None) -> None:
         self.step = step
@@ -190,9 +193,9 @@ class Document(BaseDocument):
         Unless `epochs` are given, weights that were trained on other word codes or data start afresh.
         """
         self.pause()
-        if epochs is None and self.snapshot.needs_retraining:
-            self.reset("Retrain")
         if epochs is None:
+            if self.snapshot.needs_retraining:
+                self.reset("Retrain")
             self.train_to(_FOREVER if self.snapshot.is_finished else None)
         else:
             self.train_to(self.snapshot.position.epoch + epochs)
@@ -482,12 +485,6 @@ def row_after(snapshot: Snapshot, column: str, row: int | None, by: int) -> int 
     if not rows:
         return None
     return rows[0 if row is None else (rows.index(row) + by) % len(rows)]
-
-
-def trained_row(snapshot: Snapshot, start: int) -> int | None:
-    """Return the first row that the present stage learns from, looking from `start` on."""
-    rows: list[int] = snapshot.network.learns(snapshot.stage).nonzero()[0].tolist()
-    return min(rows, key=lambda row: row < start, default=None)
 
 
 _LINE = re.compile(r"(Epoch [\d,]+): (.*?)(?: \(asked as (.*)\))? → (.*?)(?: \([a-z ]+\))?")

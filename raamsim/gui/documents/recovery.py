@@ -75,7 +75,10 @@ class Recovery(QObject):
             if not waits and self._wanted.keys() <= copies.keys():
                 return
             self._job.wait()
-        self._touch_lock()
+        try:
+            os.utime(self._lock.fileName())
+        except OSError:
+            self._lock.unlock()  # Another computer may have removed it while this one was asleep.
         for name in self._wanted.keys() - copies.keys():
             self._written.pop(name, None)
             with suppress(OSError):
@@ -100,7 +103,10 @@ class Recovery(QObject):
         """Write these copies and the list of all of them, and return the reason for any failure."""
         failure = ""
         try:
-            self._take_lock()
+            with naming(self.folder):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                if not (self._lock.isLocked() or self._lock.tryLock(0)):
+                    raise UserError("this folder is read-only, or the disk is full.")
             tabs = [{"name": copy.name, "copy": name} for name, copy in self._wanted.items()]
             write_atomically(self._path_of(_LIST), json.dumps({"tabs": tabs}).encode())
         except UserError as error:
@@ -112,18 +118,6 @@ class Recovery(QObject):
             except UserError as error:
                 failure = str(error)  # A smaller one may still fit on the disk.
         return failure
-
-    def _touch_lock(self) -> None:
-        try:
-            os.utime(self._lock.fileName())
-        except OSError:
-            self._lock.unlock()  # Another computer may have removed it while this one was asleep.
-
-    def _take_lock(self) -> None:
-        with naming(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            if not (self._lock.isLocked() or self._lock.tryLock(0)):
-                raise UserError("this folder is read-only, or the disk is full.")
 
     def _is_written(self, name: str, copy: Copy) -> bool:
         written = self._written.get(name)

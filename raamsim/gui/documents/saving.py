@@ -48,13 +48,19 @@ class Saving(QObject):
 
     def save(self, document: BaseDocument, asks_where: bool = False) -> bool:
         """Save a document. Return False if the user gave up, or the writing failed."""
-        path = None if asks_where else _usual_path(document)
+        path = None if asks_where or document.is_own_copy else document.path
+        if path and (catalogue.is_built_in(path) or document.left_out_of(path)):
+            path = None  # Save writes unasked only to the document's own file, and only if that can hold all of it.
         with dialogs.reporting(self._widget):
             while path := path or self._ask_where(document):
                 conflict = self._conflict(document, path)
                 choice = dialogs.ask_to_replace(self._widget, conflict) if conflict else dialogs.REPLACE
                 if choice == dialogs.REPLACE:
-                    self._write(document, path)
+                    document.save(path)
+                    if path == document.path:
+                        document.fingerprint = file_fingerprint(path)
+                    if document in self._open_documents():
+                        self.saved.emit(path)
                     return True
                 if choice != dialogs.RENAME:
                     break
@@ -103,16 +109,3 @@ class Saving(QObject):
         if any(other.path == path for other in self._open_documents() if other is not document):
             return f"{path.name} is open in another tab. Replacing it loses what was saved from there."
         return ""
-
-    def _write(self, document: BaseDocument, path: Path) -> None:
-        document.save(path)
-        if path == document.path:
-            document.fingerprint = file_fingerprint(path)
-        if document in self._open_documents():
-            self.saved.emit(path)
-
-
-def _usual_path(document: BaseDocument) -> Path | None:
-    """Return where Save writes without asking: the document's own file, if that can hold all of it."""
-    path = None if document.is_own_copy else document.path
-    return None if path is None or catalogue.is_built_in(path) or document.left_out_of(path) else path

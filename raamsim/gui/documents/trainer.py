@@ -213,15 +213,11 @@ class Trainer:
         snapshot_bytes = _ARRAYS_PER_SNAPSHOT * snapshot.learner.weights.flat.nbytes
         room = min(_TIMELINE_SNAPSHOTS, _TIMELINE_BYTES // snapshot_bytes)
         if len(timeline) >= max(room, 2):
-            timeline = _thinned(timeline)
+            # Drop the snapshot that is closest to its neighbours on the curves' axis.
+            places = EpochAxis.of(timeline[-1]).shares([snapshot.position.epoch for snapshot in timeline]).tolist()
+            dropped = min(range(1, len(places) - 1), key=lambda at: places[at + 1] - places[at - 1], default=1)
+            timeline = timeline[:dropped] + timeline[dropped + 1 :]
         self.timeline = [*timeline, snapshot.without_results()]
-
-
-def _thinned(timeline: list[Snapshot]) -> list[Snapshot]:
-    """Return the timeline without the snapshot that is closest to its neighbours on the curves' axis."""
-    places = EpochAxis.of(timeline[-1]).shares([snapshot.position.epoch for snapshot in timeline]).tolist()
-    dropped = min(range(1, len(places) - 1), key=lambda at: places[at + 1] - places[at - 1], default=1)
-    return timeline[:dropped] + timeline[dropped + 1 :]
 
 
 WATCH_SECONDS = 20.0

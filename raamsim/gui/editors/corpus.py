@@ -1,6 +1,5 @@
 """The corpus editor: the items, their tags, and which are held out."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -16,7 +15,7 @@ from raamsim.gui.drawing.theme import theme
 from raamsim.gui.editors.hold_out import HoldOutForm
 from raamsim.gui.panels.grid import Cells, Editor, Grid, GridModel, Index, Role, menu_button
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import boxed, button, column, describe, label, row
+from raamsim.gui.widgets.controls import Stretched, boxed, button, column, describe, label, row
 from raamsim.gui.widgets.keys import native
 from raamsim.models.common.network import Network
 from raamsim.scenario import corpus_edits as edits
@@ -59,10 +58,6 @@ class CorpusModel(GridModel):
     def row_at(self, line: int) -> int:
         """Return the corpus's row that a line shows. Lines past the last stand for new rows."""
         return self.shown[line] if line < len(self.shown) else len(self.corpus.rows) + line - len(self.shown)
-
-    def rows_at(self, lines: Iterable[int]) -> list[int]:
-        """Return the corpus's rows for these lines, leaving out the line for a new item."""
-        return [self.shown[line] for line in lines if line < len(self.shown)]
 
     def is_split(self, index: Index) -> bool:
         return index.column() == len(self.headings) - 1
@@ -164,10 +159,8 @@ class CorpusEditor(Editor):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         describe(self.search, "Search", "Show just the items that have this text, in any column or tag")
         self.search.textChanged.connect(lambda _: self._search())
-        controls = row(self._rows, self._tags, self._write_out, split, self._count, self.search)
-        # The search box takes whatever room is left.
+        controls = row(self._rows, self._tags, self._write_out, split, self._count, Stretched(self.search))
         self.search.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        controls.setStretchFactor(self.search, 1)
         self.setLayout(column(controls, self.grid, self._correcting, self.message, margin=4))
         self.say(
             f"Double-click a cell to change it. {native('Ctrl+C')} and {native('Ctrl+V')} work with a spreadsheet."
@@ -221,13 +214,8 @@ class CorpusEditor(Editor):
         had_rules = bool(self.document.scenario.held_out.as_rules())
         self.change("Change the split", lambda scenario: edits.with_held_out(scenario, mask))
         if had_rules and not self.document.scenario.held_out.as_rules():
-            self.say(
-                (
-                    "A rule chose that item, so the rules were replaced by a tick for each item. "
-                    "Undo brings the rules back."
-                ),
-                "notice",
-            )
+            reason = "A rule chose that item, so the rules were replaced by a tick for each item."
+            self.say(f"{reason} Undo brings the rules back.", "notice")
 
     def _edited(self, scenario: Scenario, cells: edits.Cells) -> Scenario:
         """Return the scenario with these cells, after asking whether any new words should get codes."""
@@ -288,7 +276,9 @@ class CorpusEditor(Editor):
         self._count.setText(f"{found}{counted(len(dataset), 'item')}, {int(dataset.held_out[shown].sum()):,} held out")
 
     def _chosen_rows(self) -> list[int]:
-        return self.model.rows_at(self.grid.chosen()[0])
+        """Return the corpus's rows for the chosen lines, leaving out the line for a new item."""
+        shown = self.model.shown
+        return [shown[line] for line in self.grid.chosen()[0] if line < len(shown)]
 
     def _choose_split(self) -> None:
         form = HoldOutForm(self.document.scenario, self.document.network)

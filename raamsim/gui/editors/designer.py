@@ -23,7 +23,18 @@ from raamsim.gui.panels.grid import Editor, menu_button
 from raamsim.gui.panels.settings_form import number_box
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import Choice, Option, boxed, button, column, describe, finish_typing, label, row
+from raamsim.gui.widgets.controls import (
+    Choice,
+    Option,
+    Stretched,
+    boxed,
+    button,
+    column,
+    describe,
+    finish_typing,
+    label,
+    row,
+)
 from raamsim.models.common.settings import Change, Stage
 from raamsim.scenario.networks import flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.schema import Scenario
@@ -168,21 +179,17 @@ class Designer(Editor):
         form = column(
             designs,
             self._stages_title,
-            self.stages,
+            Stretched(self.stages),
             row(self.add, self.edit, self.remove),
             row(self.earlier, self.later, None),
             self.flaw,
         )
-        form.setStretchFactor(self.stages, 1)
         self._form = boxed(form)
         designs.setVisible(bool(kind.designs))
         self.diagram = NetworkView(document)
         self.diagram.show_controls(False)
-        picture = column(self.diagram, self.message)
-        picture.setStretch(0, 1)
-        layout = row(self._form, picture, margin=4)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        picture = column(Stretched(self.diagram), self.message)
+        self.setLayout(row(self._form, Stretched(picture), margin=4))
 
     def rebuild(self) -> None:
         scenario = self.document.scenario

@@ -17,6 +17,7 @@ from raamsim.gui.panels.grid import Editor, PreviewJob, PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
     Handler,
+    Stretched,
     button,
     column,
     describe,
@@ -56,8 +57,7 @@ class GrammarOptions(QWidget):
         self.example.view().setMinimumWidth(self.example.sizeHint().width())
         self.makes = Choice("What it makes", changed, _MAKES, _MAKES_TIP)
         self.deepest = spin("The depth at which a recursive grammar is cut", 1, MAX_TREE_DEPTH, USUAL_DEPTH, changed)
-        self.most = spin("With more items than this, a sample is drawn", 0, MAX_ITEMS, 0, changed)
-        self.most.setSpecialValueText("auto")
+        self.most = spin("With more items than this, a sample is drawn", 0, MAX_ITEMS, 0, changed, "auto")
         self.most.setSingleStep(100)
         self.seed = spin("Another number draws another sample", 0, _LARGEST_SEED, 1, changed)
         sizes = row("At most", self.most, "Depth", self.deepest, "Sample", self.seed)
@@ -164,14 +164,9 @@ class GrammarEditor(Editor):
         self._was_changed = False
         self.apply_button = button("Apply", "Make these the experiment's items", self.apply, "primary")
         self.revert_button = button("Revert", "Go back to the grammar that is in use", self._revert)
-        footer = row(self.message, self.revert_button, self.apply_button)
-        footer.setStretch(0, 1)
-        sides = row(self.text, self.sample)
-        sides.setStretch(0, 1)
-        sides.setStretch(1, 1)
-        layout = column(self.form, sides, self.account, footer, margin=4)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        footer = row(Stretched(self.message), self.revert_button, self.apply_button)
+        sides = row(Stretched(self.text), Stretched(self.sample))
+        self.setLayout(column(self.form, Stretched(sides), self.account, footer, margin=4))
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:

@@ -17,6 +17,7 @@ from raamsim.gui.panels.grid import PreviewTable
 from raamsim.gui.widgets.controls import (
     Choice,
     Option,
+    Stretched,
     boxed,
     button,
     check,
@@ -121,9 +122,8 @@ class ConditionLine(QWidget):
             typed = self.text.currentText()
             self.text.clear()
             if test.startswith(_TAG):
-                self.text.addItems(
-                    [value for value, _ in Counter(dataset.corpus.cells(test.removeprefix(_TAG))).most_common()]
-                )
+                counts = Counter(dataset.corpus.cells(test.removeprefix(_TAG)))
+                self.text.addItems([value for value, _ in counts.most_common()])
             elif test == _WORD:
                 self.text.addItems(sorted(set(chain.from_iterable(dataset.words(place))), key=str.casefold))
                 self.text.setCurrentIndex(self.text.findText(typed))
@@ -168,10 +168,8 @@ class HoldOutForm(QWidget):
         rules = scrolling(boxed(column(self._rules, row(another, None), None)))
         chance = row("Also hold out", self.share, "at random.", self._share_note, None)
         hand = boxed(row("Also hold out", self.keeps_rows, None))
-        layout = column("Hold out the items with:", rules, chance, hand, self.summary, self.warning, self.preview)
-        layout.setStretchFactor(rules, 1)
-        layout.setStretchFactor(self.preview, 1)
-        self.setLayout(layout)
+        outcome = self.summary, self.warning, Stretched(self.preview)
+        self.setLayout(column("Hold out the items with:", Stretched(rules), chance, hand, *outcome))
         hand.setVisible(bool(scenario.held_out.rows))
         for rule in scenario.held_out.as_rules():
             for at, condition in enumerate(rule.when):

@@ -1,6 +1,6 @@
 """New experiment and Import: choose an architecture, give it data, and see how that is read."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
     Choice,
     Handler,
+    Stretched,
     boxed,
     button,
     column,
@@ -55,17 +56,6 @@ from raamsim.scenario.new import (
 _ONE_COLUMN = "Each line is one sentence. For translations, choose Pairs, and put a tab between the two on each line."
 
 
-class DataSource(NamedTuple):
-    """The data that the user gave. `items` is a file, or text that was typed."""
-
-    items: Path | str
-    partner: Path | None
-    test_files: list[Path]
-
-    def named_in_errors(self) -> AbstractContextManager[None]:
-        return naming(self.items) if isinstance(self.items, Path) else nullcontext()
-
-
 class ImportPreview(NamedTuple):
     """The experiment that Create would open, with what the user should know about it."""
 
@@ -77,22 +67,20 @@ class ImportPreview(NamedTuple):
 
 
 def read_items(
-    source: DataSource, options: Options, architecture: Architecture, share: float
+    items: Path | str, partner: Path | None, tests: list[Path], options: Options, chosen: Architecture, share: float
 ) -> ImportPreview | TwoReadings:
-    """Return the preview, or the question that must be answered first."""
-    with source.named_in_errors():
+    """Return the preview of a file or of typed text, or the question that must be answered first."""
+    naming_errors = partial(naming, items) if isinstance(items, Path) else nullcontext
+    with naming_errors():
         try:
-            if isinstance(source.items, Path):
-                data = import_file(source.items, options, source.partner)
-            else:
-                data = import_text(source.items, options)
-            require_words_or_letters(data, architecture, holds_out=bool(share or source.test_files))
+            data = import_file(items, options, partner) if isinstance(items, Path) else import_text(items, options)
+            require_words_or_letters(data, chosen, holds_out=bool(share or tests))
         except TwoReadings as question:
             return question
-    if source.test_files:
-        data = with_test_items(data, source.test_files, options)
-    with source.named_in_errors():
-        return preview_of(data, options.kind, architecture, share)
+    if tests:
+        data = with_test_items(data, tests, options)
+    with naming_errors():
+        return preview_of(data, options.kind, chosen, share)
 
 
 def read_grammar(grammar: Grammar, preferred: Architecture, share: float) -> ImportPreview | GrammarError | Kind:
@@ -107,12 +95,10 @@ def read_grammar(grammar: Grammar, preferred: Architecture, share: float) -> Imp
 
 def preview_of(data: Imported, kind: Kind, architecture: Architecture, share: float) -> ImportPreview:
     scenario = new_scenario("", kind, data, share, (), architecture)
-    snapshot = Snapshot.untrained(scenario)
     reminder = [_ONE_COLUMN] if kind == "sentences" else []
     notices = [*data.notices, *reminder, summary(scenario)]
-    return ImportPreview(
-        snapshot, notices, architecture.advice(data._replace(test_share=share)), data.may_be_letters, architecture
-    )
+    advice = architecture.advice(data._replace(test_share=share))
+    return ImportPreview(Snapshot.untrained(scenario), notices, advice, data.may_be_letters, architecture)
 
 
 _MOST_COLUMNS = 99
@@ -143,10 +129,8 @@ class ImportChoices(QWidget):
         super().__init__()
         self._changed = changed
         self._said: dict[str, Any] = {}  # By the field of `Options`.
-        self.limit = spin("Keep at most this many items", 0, MAX_ITEMS, 0, changed)
-        self.limit.setSpecialValueText("all")
-        self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, changed)
-        self.answer.setSpecialValueText("not chosen")
+        self.limit = spin("Keep at most this many items", 0, MAX_ITEMS, 0, changed, "all")
+        self.answer = spin("The column that holds the answer", 0, _MOST_COLUMNS, 0, changed, "not chosen")
         self.answer_row = boxed(row("Answer column", self.answer))
         entries = {text: partial(self._toggle, option, value) for text, option, value in _FLAGS.values()}
         more = menu_button("How to read it", "Letters, capitals, a header, repeats and more", entries)
@@ -242,9 +226,8 @@ class ImportDialog(QWidget):
         self.architecture = Choice("Architecture", self._changed, [offer.title for offer in architectures()])
         self.name = QLineEdit(_UNNAMED, maxLength=100)
         describe(self.name, "Name")
-        self.text = GrammarText(
-            "Data", "An item or a rule on each line. Put tabs, commas or semicolons between columns."
-        )
+        tip = "An item or a rule on each line. Put tabs, commas or semicolons between columns."
+        self.text = GrammarText("Data", tip)
         self.text.setTabChangesFocus(False)
         self.text.textChanged.connect(self._changed)
         self._source = label(_TYPE_OR_DROP, wrap=True)
@@ -257,31 +240,26 @@ class ImportDialog(QWidget):
         self.choices = ImportChoices(self._changed)
         self.share = spin("Percent held out", 0, 95, 0, self._changed)
         self.share.setSuffix(" %")
-        self._is_created = False
         self.preview = PreviewTable("Preview")
         self.preview.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.notices = label(wrap=True)
         self.question = label(wrap=True)
         self._question_box = boxed(column(self.question, row(*self.choices.answers.values(), None)))
         self.advice = label(wrap=True)
-        self.advice_button = button("Use that network", "Read the data again for it", self._take_advice)
-        self._advised = self._chosen
-        advice_row = row(self.advice, self.advice_button)
-        advice_row.setStretch(0, 1)
-        self._advice_box = boxed(advice_row)
+        self._advised = ""  # The title of the network that suits the data better.
+        tip = "Read the data again for it"
+        self.advice_button = button("Use that network", tip, lambda: self.architecture.pick(self._advised))
+        self._advice_box = boxed(row(Stretched(self.advice), self.advice_button))
         self.create_button = button("Create", "Open this as a new experiment", self._create, "primary")
         self.grammar = GrammarOptions(self.text, self._changed)
         self.grammar.hide()
         self.grammar.example_chosen.connect(self._name_after)
         self.grammar_button = button(_WRITE, "Generate the items from rules, or list them", self._switch_writing)
-        source = row(
-            self._source, self.grammar_button, button("Choose a file…", "Read the data from a file", self._choose_file)
-        )
-        source.setStretch(0, 1)
+        choose_file = button("Choose a file…", "Read the data from a file", self._choose_file)
         self.setLayout(
             column(
                 row("Network", self.architecture, "Name", self.name),
-                source,
+                row(Stretched(self._source), self.grammar_button, choose_file),
                 self.grammar,
                 self.text,
                 row(self.partner, self.test_file, self.test_partner, None),
@@ -330,8 +308,7 @@ class ImportDialog(QWidget):
             self._use_grammar_file(path)
             return
         offer = same_network_for(kind, self._chosen) or likely_architecture(path, kind)
-        self.architecture.setCurrentText(offer.title)
-        self._changed()
+        self.architecture.pick(offer.title)
         self.read()  # Nobody is typing, so there is nothing to wait for.
 
     def read(self) -> None:
@@ -346,17 +323,16 @@ class ImportDialog(QWidget):
         if not path and not text.strip():
             self._refuse("")
         elif self.grammar.isHidden():
-            source = DataSource(path or text, partner, test_files)
-            self.job.start(lambda _stop: read_items(source, options, chosen, share))
+            self.job.start(lambda _stop: read_items(path or text, partner, test_files, options, chosen, share))
         else:
             grammar = self.grammar.grammar
             self.job.start(lambda _stop: read_grammar(grammar, chosen, share))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self._is_created or self._may_discard_typing()):
+        if self._may_discard_typing():
+            self.job.close()
+        else:
             event.ignore()
-            return
-        self.job.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()[:1]):
@@ -465,13 +441,9 @@ class ImportDialog(QWidget):
         self._question_box.show()
 
     def _advise(self, reason: str, instead: Architecture) -> None:
-        self._advised = instead
+        self._advised = instead.title
         set_tone(self.advice, reason, "bad")
         self._advice_box.show()
-
-    def _take_advice(self) -> None:
-        self.architecture.setCurrentText(self._advised.title)
-        self._changed()
 
     def _refuse(self, reason: str) -> None:
         self.preview.show_rows([], [])
@@ -486,5 +458,5 @@ class ImportDialog(QWidget):
         name = self.name.text().strip() or _UNNAMED
         snapshot = replace(self._snapshot, scenario=self._snapshot.scenario.changed(name=name, title=name))
         self.created.emit(Saved(snapshot, Notebook()))
-        self._is_created = True
+        self.grammar.given_text = self.text.toPlainText()  # So closing loses nothing.
         self.close()

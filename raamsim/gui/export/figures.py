@@ -28,13 +28,15 @@ FORMATS = {
 _METRES_PER_INCH = 0.0254
 
 
-def blank_image(figure: QWidget, scale: float) -> QImage:
-    """Return an image for a widget, on which text has the same size against the picture as in the widget."""
+def image_of(figure: QWidget, scale: float, draw: Callable[[QPainter], None]) -> QImage:
+    """Draw a widget's picture into an image, on which text has the same size against the picture as in the widget."""
     image = QImage(figure.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
     dots_per_metre = round(figure.logicalDpiX() / _METRES_PER_INCH)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
+    with QPainter(image) as painter:
+        draw(painter)
     return image
 
 
@@ -58,10 +60,7 @@ def _svg_writer(buffer: QBuffer, size: QSize, dpi: float) -> QSvgGenerator:
 
 
 def picture(view: View, scale: int = 2) -> QImage:
-    image = blank_image(view.figure, scale)
-    with QPainter(image) as painter:
-        view.draw_on(painter)
-    return image
+    return image_of(view.figure, scale, view.draw_on)
 
 
 def file_content(write: Callable[[QBuffer], object]) -> bytes:
@@ -82,9 +81,8 @@ def encoded(view: View, suffix: str) -> bytes:
         return png_of(picture(view))
 
     def draw(buffer: QBuffer) -> None:
-        device = (_svg_writer if suffix == ".svg" else pdf_writer)(
-            buffer, view.figure.size(), view.figure.logicalDpiX()
-        )
+        writer = _svg_writer if suffix == ".svg" else pdf_writer
+        device = writer(buffer, view.figure.size(), view.figure.logicalDpiX())
         device.setTitle(view.title)
         with QPainter(device) as painter:
             view.draw_on(painter)

@@ -22,6 +22,7 @@ from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
     IconButton,
+    Stretched,
     boxed,
     button,
     check,
@@ -63,16 +64,14 @@ class ReportTab(Tab):
         hint.setWordWrap(True)
         question = column(label("Question", "title"), self.question)
         conclusion = column(label("Conclusion", "title"), self.conclusion)
-        sheet = boxed(column(question, self._cards, hint, conclusion, None, margin=16))
-        sheet.setObjectName("sheet")
+        sheet = boxed(column(question, self._cards, hint, conclusion, None, margin=16), "sheet")
         sheet.setMaximumWidth(look().pixels(_COLUMN_PIXELS))
         self._area = scrolling(sheet)
         self._area.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         hand_in = partial(self.commanded.emit, "report")
         self.hand_in_button = button("Hand In…", f"Write the file to hand in ({keys_of('report')})", hand_in, "primary")
         about = label("One file holds this report, your answers in the lessons, and your runs.", "muted", wrap=True)
-        foot = row(about, self.hand_in_button, margin=8)
-        foot.setStretch(0, 1)
+        foot = row(Stretched(about), self.hand_in_button, margin=8)
         self.setLayout(column(self._area, foot))
         self.setFocusProxy(self.question)
         document.status_changed.connect(self._follow)
@@ -116,8 +115,8 @@ class PinCard(QWidget):
         self.down.setEnabled(number < len(document.report.pins) - 1)
         self.words = _WritingBox(f"What {name} shows")
         self.words.textChanged.connect(self._reword)
-        heading = row(label(f"Figure {number + 1}. {pin.title}", "title", wrap=True), self.up, self.down, self.delete)
-        heading.setStretch(0, 1)
+        title = label(f"Figure {number + 1}. {pin.title}", "title", wrap=True)
+        heading = row(Stretched(title), self.up, self.down, self.delete)
         self.setLayout(column(heading, _PinPicture(pin), self.words))
 
     def _reword(self) -> None:

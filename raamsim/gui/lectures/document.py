@@ -37,7 +37,6 @@ class LectureDocument(BaseDocument):
         self._saved = None if is_new else lecture
         self._typing_in = ""  # The field whose next letter joins the last step of the undo history.
         self._typing_pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
-        self._typing_pause.timeout.connect(self._end_typing)
 
     @property
     def scene(self) -> Scene | None:
@@ -56,7 +55,7 @@ class LectureDocument(BaseDocument):
     def choose(self, number: int) -> None:
         if number != self.number and 0 <= number < len(self.lecture.scenes):
             self.number = number
-            self._end_typing()
+            self._typing_pause.stop()
             self.changed.emit()
 
     def prepare(self) -> None:
@@ -72,8 +71,10 @@ class LectureDocument(BaseDocument):
         scenes.insert(at, scene)
         self._edit(title, (lecture or self.lecture).with_scenes(scenes), at)
 
-    def replace(self, title: str, scene: Scene) -> None:
-        self._edit(title, self.lecture.with_scenes(self._scenes_with(scene)), self.number)
+    def change(self, title: str, **fields: object) -> None:
+        """Change some fields of the chosen scene."""
+        if self.scene:
+            self._edit(title, self.lecture.with_scenes(self._scenes_with(self.scene.replace(**fields))), self.number)
 
     def update(self, scene: Scene, lecture: Lecture) -> None:
         """Replace the chosen scene by one that shows a newer run. Figures that quoted the old run follow it."""
@@ -109,7 +110,8 @@ class LectureDocument(BaseDocument):
         assert self.scene
         with explain():
             scene = self.scene.replace(**{field: text})
-        joins_last = field == self._typing_in and abs(len(text) - len(getattr(self.scene, field))) == 1
+        is_typing_on = self._typing_pause.isActive() and field == self._typing_in
+        joins_last = is_typing_on and abs(len(text) - len(getattr(self.scene, field))) == 1
         # No run is dropped, as a figure's name for it may be half typed.
         lecture = Lecture(tuple(self._scenes_with(scene)), self.lecture.runs, self.lecture.pdf)
         if not _is_same(lecture, self.lecture):
@@ -126,7 +128,7 @@ class LectureDocument(BaseDocument):
     def save(self, path: Path) -> None:
         write_lecture(self.lecture, path)
         self.path, self._saved = path, self.lecture
-        self._end_typing()
+        self._typing_pause.stop()
         self.status_changed.emit()
 
     def close(self) -> None:
@@ -139,9 +141,6 @@ class LectureDocument(BaseDocument):
     def _scenes_with(self, scene: Scene) -> list[Scene]:
         return [scene if at == self.number else other for at, other in enumerate(self.lecture.scenes)]
 
-    def _end_typing(self) -> None:
-        self._typing_in = ""
-
     def _edit(self, title: str, lecture: Lecture, number: int, joins_last: bool = False) -> None:
         """Make a change. Undoing it also chooses the scene that it changed, so that the change is seen."""
         if _is_same(lecture, self.lecture):
@@ -151,7 +150,7 @@ class LectureDocument(BaseDocument):
 
     def _show(self, lecture: Lecture, number: int) -> None:
         self.lecture, self.number = lecture, number
-        self._end_typing()
+        self._typing_pause.stop()
         self.changed.emit()
         self.status_changed.emit()
 

@@ -16,7 +16,7 @@ from raamsim.gui.lectures.presenting import Presentation, ScreenChoice, on_scree
 from raamsim.gui.lectures.slide import SIZE, Slide
 from raamsim.gui.lectures.words import plain_title
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import boxed, button, column, label, row, scrolling
+from raamsim.gui.widgets.controls import Stretched, boxed, button, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.lectures.lecture import TEXTS, Lecture, Scene
 from raamsim.lectures.pdf import read_pdf
@@ -27,8 +27,6 @@ _POLL_MILLISECONDS = 250
 
 class SceneList(QListWidget):
     """The list of the scenes' titles. A scene can be dragged to another place."""
-
-    delete_requested = Signal()
 
     def __init__(self, document: LectureDocument) -> None:
         super().__init__()
@@ -45,7 +43,7 @@ class SceneList(QListWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self.delete_requested.emit()
+            self.document.delete()
         else:
             super().keyPressEvent(event)
 
@@ -90,19 +88,15 @@ class LectureEditor(Tab):
         self._side = scrolling(self._make_side())
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         hint = label(f"{keys_of('forward')} and {keys_of('back')} try the clicker here.", "muted")
-        middle = column(self.preview, hint, self.words)
-        middle.setStretch(0, 1)
+        middle = column(Stretched(self.preview), hint, self.words)
         words = self._button("add-words", "Add a scene of words", "A title and a few lines")
         slides = self._button("bring-slides", "Bring in slides…", "A PDF of your own slides, or a newer version of it")
-        columns = row(column(self.scenes, words, slides), middle, self._side)
-        columns.setSpacing(look().pixels(12))
-        columns.setStretch(1, 1)
+        columns = row(column(self.scenes, words, slides), Stretched(middle), self._side, spacing=12)
         self._body = boxed(columns)
         self._notice = label("This lecture is being given. Press Esc there to stop.", "muted")
         self.setLayout(column(self._body, self._notice, margin=8))
         self._notice.hide()
         self.setFocusProxy(self.scenes)
-        self.scenes.delete_requested.connect(partial(self.commanded.emit, "delete-scene"))
         self.preview.player.changed.connect(self.picture.follow)
         document.changed.connect(self._follow)
         document.changed.connect(self.changed)
@@ -167,9 +161,8 @@ class LectureEditor(Tab):
         )
         self._advice = label(advice, "muted", wrap=True)
         self._giving = boxed(column(give, self.screens, from_here))
-        return boxed(
-            column(self._giving, " ", self._run_controls, self._advice, None, self.progress, self.share_button)
-        )
+        side = column(self._giving, " ", self._run_controls, self._advice, None, self.progress, self.share_button)
+        return boxed(side)
 
     def _fit_columns(self) -> None:
         self.scenes.setFixedWidth(self.fontMetrics().height() * _LIST_LINES)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from raamsim.data.text import legible
 from raamsim.gui.kinds.registry import VIEWS, views_for
@@ -14,6 +14,7 @@ from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.widgets.controls import (
     Choice,
     Option,
+    Stretched,
     boxed,
     check,
     column,
@@ -99,9 +100,12 @@ class WordsForm(QWidget):
         self.fields["caption"].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.hint = label(wrap=True)
         tip = "The scene opens with its title, and each press of Next adds a line"
-        self.reveals = check("Next shows one line at a time", tip, self._choose_revealing)
-        footer = row(self.reveals, self.hint)
-        footer.setStretch(1, 1)
+        self.reveals: QCheckBox = check(
+            "Next shows one line at a time",
+            tip,
+            lambda: document.change("Change revealing", reveals=self.reveals.isChecked()),
+        )
+        footer = row(self.reveals, Stretched(self.hint))
         self.setLayout(column(self._form, footer))
         document.changed.connect(self._follow)
         self._follow()
@@ -122,10 +126,6 @@ class WordsForm(QWidget):
             if legible(field.text()) != getattr(scene, name):
                 self._show_text(name, getattr(scene, name))
         set_tone(self.hint, "", "")
-
-    def _choose_revealing(self) -> None:
-        if scene := self.document.scene:
-            self.document.replace("Change revealing", scene.replace(reveals=self.reveals.isChecked()))
 
     def _show_text(self, name: str, text: str) -> None:
         """Replace a field's text. The cursor keeps its distance from the end, so it stays at the change."""
@@ -174,9 +174,13 @@ class PictureForm(QWidget):
         self.first = Choice("View", self._choose_views, tip="What the scene shows")
         self.second = Choice("Second view", self._choose_views, tip="Another view of the same run, beside the first")
         tip = "A rule can choose the item, so that it suits your words however the training turns out"
-        self.example = Choice("Example", self._choose_example, _EXAMPLES, tip)
+        self.example: Choice = Choice(
+            "Example", lambda: document.change("Change example", example=self.example.chosen.key), _EXAMPLES, tip
+        )
         tip = "Each press of Next shows one more step of the item"
-        self.walks = check("Next goes through the steps", tip, self._choose_walking)
+        self.walks: QCheckBox = check(
+            "Next goes through the steps", tip, lambda: document.change("Change steps", walks=self.walks.isChecked())
+        )
         tip = "After any steps, Next trains the run while the audience watches"
         self.training = Choice("Next trains to", self._choose_training, [_NOTHING, _EPOCH, Option(END, "the end")], tip)
         self.epoch = spin("Last epoch", 1, MAX_EPOCHS, 1, self._choose_training)
@@ -192,9 +196,12 @@ class PictureForm(QWidget):
 
     def follow(self) -> None:
         """Show the chosen scene. Call this also when its run has been trained."""
-        scene, start = self.document.scene, self._start()
+        scene, lecture = self.document.scene, self.document.lecture
         if not (scene and scene.run):
             return
+        # The run as the scene starts or, until that is trained, as the lecture holds it.
+        prepared = self.document.preparation.ready(lecture.start_of(scene))
+        start = prepared.snapshot if prepared else lecture.runs.get(scene.run)
         wanted = scene.run, scene.views, scene.example, scene.walks, scene.train_to, id(start)
         if wanted == self._shown:
             return
@@ -215,14 +222,6 @@ class PictureForm(QWidget):
         self._training_form.setVisible(not compares(scene) or len(scene.views) > 1 or scene.train_to is not None)
         self._show_training(scene, start)
 
-    def _start(self) -> Snapshot | None:
-        """Return the run as the scene starts or, until that is trained, as the lecture holds it."""
-        scene = self.document.scene
-        if not (scene and scene.run):
-            return None
-        prepared = self.document.preparation.ready(self.document.lecture.start_of(scene))
-        return prepared.snapshot if prepared else self.document.lecture.runs.get(scene.run)
-
     def _show_training(self, scene: Scene, start: Snapshot | None) -> None:
         last, now = scene.train_to, start.position.epoch if start else 0
         key = _EPOCH.key if isinstance(last, int) else last or _NOTHING.key
@@ -231,10 +230,6 @@ class PictureForm(QWidget):
         set_quietly(self.epoch, last if isinstance(last, int) else now + _FIRST_STRETCH)
         self.warning.setText("The run is that far already. Choose “the end” to train it from the start.")
         self.warning.setVisible(isinstance(last, int) and last <= now)
-
-    def _change(self, title: str, **changes: object) -> None:
-        if scene := self.document.scene:
-            self.document.replace(title, scene.replace(**changes))
 
     def _choose_views(self) -> None:
         scene = self.document.scene
@@ -246,14 +241,8 @@ class PictureForm(QWidget):
                 views.append(scene.views[at])
             elif box.chosen.key:
                 views.append(SceneView(view=box.chosen.key))
-        self._change("Change view", views=views, walks=scene.walks and has_steps(views))
-
-    def _choose_example(self) -> None:
-        self._change("Change example", example=self.example.chosen.key)
-
-    def _choose_walking(self) -> None:
-        self._change("Change steps", walks=self.walks.isChecked())
+        self.document.change("Change view", views=views, walks=scene.walks and has_steps(views))
 
     def _choose_training(self) -> None:
         lasts = {_NOTHING.key: None, _EPOCH.key: self.epoch.value(), END: END}
-        self._change("Change training", train_to=lasts[self.training.chosen.key])
+        self.document.change("Change training", train_to=lasts[self.training.chosen.key])

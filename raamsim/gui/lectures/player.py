@@ -60,7 +60,11 @@ class Player(QObject):
         if self.is_off_script:
             self._step_off_script(1)
         elif self.document and self.document.is_training and self.document.trainer.pace == _WATCH:
-            self._finish_training()
+            # Skip to the end of the training if that is ready. Otherwise train at full speed.
+            if self.preparation.ready(self.lecture.end_of(self.scene)):
+                self._show(self.place)
+            else:
+                self.document.trainer.set_pace(PACES[-1])
         elif self.place + 1 < len(self.places):
             self._move_to(self.place + 1)
         elif self.number + 1 < len(self.lecture.scenes):
@@ -77,8 +81,14 @@ class Player(QObject):
             self.go_to(self.number - 1, _LAST)
 
     def close(self) -> None:
+        """Let go of the scene's views and its run."""
         self._timer.stop()
-        self._close_document()
+        document, self.document = self.document, None
+        self.slide.show_views([], None)
+        if document:
+            document.blockSignals(True)
+            document.undo_stack.blockSignals(True)
+            document.close()
 
     # Leaving the script. None of this changes the lecture.
 
@@ -110,8 +120,7 @@ class Player(QObject):
     def show_view(self, key: str) -> None:
         """Leave the script to show another view, with its own controls, such as those that lesion a unit."""
         self._leave_script()
-        self.slide.show_controls(True)
-        self.slide.show_views([SceneView(view=key)], self.document)
+        self.slide.show_views([SceneView(view=key)], self.document, has_controls=True)
         self._update_status()
 
     def return_to_script(self) -> None:
@@ -139,7 +148,7 @@ class Player(QObject):
     def _show(self, place: int) -> None:
         """Show the current scene from its saved state, or a waiting page until its run is trained."""
         scene = self.scene
-        self._close_document()
+        self.close()
         self.is_off_script = self._has_stepped_off_script = False
         self._wanted_place = place
         self.places, self.place = [ScenePlace(None)], 0
@@ -200,22 +209,6 @@ class Player(QObject):
         epochs = document.snapshot.epochs_left if last == END else last - document.snapshot.position.epoch
         if epochs > 0:
             document.train(None if last == END else epochs)
-
-    def _finish_training(self) -> None:
-        """Skip to the end of the training if that is ready. Otherwise train at full speed."""
-        assert self.document
-        if self.preparation.ready(self.lecture.end_of(self.scene)):
-            self._show(self.place)
-        else:
-            self.document.trainer.set_pace(PACES[-1])
-
-    def _close_document(self) -> None:
-        document, self.document = self.document, None
-        self.slide.show_views([], None)
-        if document:
-            document.blockSignals(True)
-            document.undo_stack.blockSignals(True)
-            document.close()
 
     def _poll(self) -> None:
         scene, is_loaded = self.scene, not engine_loading().is_running

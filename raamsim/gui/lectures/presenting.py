@@ -6,13 +6,18 @@ import re
 import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QSettings, Qt, QTime, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSettings, Qt, QTime, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
+    QColor,
     QCursor,
     QGuiApplication,
     QKeyEvent,
     QKeySequence,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
     QPixmap,
     QResizeEvent,
     QScreen,
@@ -34,14 +39,13 @@ from raamsim.errors import UserError
 from raamsim.gui.drawing.painter import Canvas
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.player import Player
+from raamsim.gui.lectures.recording import is_thumbnail_final, thumbnail
 from raamsim.gui.lectures.slide import LEAST_TEXT, Slide
-from raamsim.gui.lectures.spotlight import SlideSpotlight
-from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail
 from raamsim.gui.lectures.words import without_stars
 from raamsim.gui.panels.console import Prompt
 from raamsim.gui.views.by_hand import ByHandView
 from raamsim.gui.widgets.awake import KeepAwake
-from raamsim.gui.widgets.controls import Choice, IconButton, Option, button, column, describe, label, row
+from raamsim.gui.widgets.controls import Choice, IconButton, Option, Stretched, button, column, describe, label, row
 from raamsim.gui.widgets.keys import LECTURE_KEYS, is_mac, native
 from raamsim.lectures.preparation import Preparation
 
@@ -181,7 +185,8 @@ class Presentation(QWidget):
             remote.screens.list_screens()
 
     def _place_remote(self) -> None:
-        height = max(self.remote.sizeHint().height(), self.remote.heightForWidth(self.width()), self.slide.title_height)
+        title = round(self.slide.title_rect().bottom())
+        height = max(self.remote.sizeHint().height(), self.remote.heightForWidth(self.width()), title)
         self.remote.setGeometry(0, 0, self.width(), height)  # Over the title, which the room has read by now.
         self.remote.raise_()
         self._hider.start()
@@ -274,10 +279,8 @@ class ControlBar(QFrame):
         back = IconButton("back", "Back (Page Up)", presentation.back)
         forward = IconButton("forward", "Next (Page Down)", presentation.next)
         stop = IconButton("close", "Stop the lecture (Esc)", presentation.stop)
-        line = row(back, forward, self.prompt, self.views, self.train_button, self.lesion_button)
-        for control in (spotlight, self.return_button, self.screens, stop):
-            line.addWidget(control)
-        line.setStretchFactor(self.prompt, 1)
+        asking = back, forward, Stretched(self.prompt), self.views
+        line = row(*asking, self.train_button, self.lesion_button, spotlight, self.return_button, self.screens, stop)
         self.setLayout(column(line, self.refusal, margin=6))
         for clicked in (*self.findChildren(QAbstractButton), *self.findChildren(Choice)):
             clicked.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -426,12 +429,9 @@ class NotesWindow(QWidget):
         self.following.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.next_title = label(tone="heading", wrap=True)
         self.remote = ControlBar(presentation, self)
-        pictures = column(self.next_title, self.following)
-        pictures.setStretch(1, 1)
+        pictures = column(self.next_title, Stretched(self.following))
         words = column(self.clock, self.heading, self.progress, self.text)
-        panes = row(words, pictures, margin=12)
-        panes.setStretch(0, 5)
-        panes.setStretch(1, 4)
+        panes = row(Stretched(words, 5), Stretched(pictures, 4), margin=12)
         self.setLayout(column(panes, self.remote))
         self._player.changed.connect(self._follow)
         timer = QTimer(self, interval=_TICK_MILLISECONDS)
@@ -454,22 +454,20 @@ class NotesWindow(QWidget):
         player, scenes = self._player, self._player.lecture.scenes
         title = without_stars(player.filled_in(player.scene.title))
         self.heading.setText(f"{player.number + 1} of {len(scenes)}: {title}")
-        self.progress.setText(self._what_next_does())
+        is_training = bool(player.document and player.document.is_training)
+        self.progress.setText(self._what_next_does(is_training))
         notes = player.filled_in(player.scene.notes)
         if notes != self.text.toPlainText():
-            place = self.text.verticalScrollBar().value() if self._is_training() else 0
+            place = self.text.verticalScrollBar().value() if is_training else 0
             self.text.setPlainText(notes)
             self.text.verticalScrollBar().setValue(place)
 
-    def _is_training(self) -> bool:
-        return bool(self._player.document and self._player.document.is_training)
-
-    def _what_next_does(self) -> str:
+    def _what_next_does(self, is_training: bool) -> str:
         player = self._player
         places_left = len(player.places) - player.place - 1
         if player.is_off_script:
             return "You have left the scene as it was planned. Esc returns to it."
-        if self._is_training():
+        if is_training:
             return "Training. Next skips to its end."
         if not places_left:
             return "Next goes on to the next scene." if player.number + 1 < len(player.lecture.scenes) else "The end."
@@ -497,3 +495,50 @@ class NotesWindow(QWidget):
                 picture = thumbnail(player.preparation, following, round(width * self.devicePixelRatio()))
                 picture.setDevicePixelRatio(self.devicePixelRatio())
                 self.following.setPixmap(QPixmap(picture))
+
+
+_RADIUS, _RIM = 0.14, 0.004  # Of the slide's height.
+_SHADE = QColor(0, 0, 0, 130)
+
+
+class SlideSpotlight(QWidget):
+    """Darkens its window, except for a circle. Clicks pass through it."""
+
+    lit = Signal()
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.centre = QPoint()
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    @property
+    def is_on(self) -> bool:
+        return not self.isHidden()
+
+    def toggle(self) -> None:
+        """Turn it on or off. It starts at the mouse or, if that is on another screen, in the middle."""
+        mouse = self.mapFromGlobal(QCursor.pos())
+        self.centre = mouse if self.rect().contains(mouse) else self.rect().center()
+        self.setVisible(not self.is_on)
+        if self.is_on:
+            self.lit.emit()
+
+    def point_at(self, centre: QPoint) -> None:
+        self.update(self._circle(_RADIUS + _RIM))
+        self.centre = centre
+        self.update(self._circle(_RADIUS + _RIM))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shade = QPainterPath()
+        shade.addRect(self.rect())
+        shade.addEllipse(self._circle(_RADIUS))
+        with QPainter(self) as qt:
+            qt.setRenderHint(QPainter.RenderHint.Antialiasing)
+            qt.fillPath(shade, _SHADE)
+            qt.setPen(QPen(Qt.GlobalColor.white, _RIM * self.height()))  # So that it shows on a dark slide too.
+            qt.drawEllipse(self._circle(_RADIUS))
+
+    def _circle(self, share: float) -> QRect:
+        radius = round(share * self.height())
+        return QRect(self.centre, self.centre).adjusted(-radius, -radius, radius, radius)

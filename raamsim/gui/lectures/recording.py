@@ -1,26 +1,31 @@
-"""Playing scenes off the screen, to record them as a GIF or a web page. A figure is a lecture of one scene."""
+"""Drawing scenes off the screen: as thumbnails, a handout, a GIF or a web page. A figure is a lecture of one scene."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QBuffer, QEvent, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QApplication
 
 from raamsim.analysis.requests import next_unseen, next_wrong
 from raamsim.analysis.scores import SAMPLE
 from raamsim.data.files import write_atomically
+from raamsim.engine import cores
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document, row_after
-from raamsim.gui.export.figures import blank_image
+from raamsim.gui.documents.jobs import engine_loading
+from raamsim.gui.export.figures import file_content, image_of, pdf_writer
 from raamsim.gui.export.progress import Progress
 from raamsim.gui.export.shots import Chapter, Shot, gif_of, page_of, webp_of
+from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.forms import has_steps
+from raamsim.gui.lectures.pages import is_rendered, page_thumbnail
 from raamsim.gui.lectures.player import Player
-from raamsim.gui.lectures.slide import SIZE, Slide, captured
-from raamsim.gui.lectures.stills import train_all
-from raamsim.gui.lectures.words import without_stars
+from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, captured, document_for, places_in
+from raamsim.gui.lectures.words import plain_title, without_stars
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.unrolled.view import UnrolledView
@@ -34,22 +39,118 @@ _MOST_MOVING_STEPS = 30  # A longer item jumps from step to step, to keep its GI
 _COMPARISON_SHOTS, _OTHER_ITEMS = 16, 2
 
 
+@contextmanager
+def unseen_slide(size: QSize) -> Iterator[Slide]:
+    """Yield a slide that stays off the screen when it is shown."""
+    slide = Slide()
+    slide.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    slide.resize(size)
+    try:
+        yield slide
+    finally:
+        slide.hide()
+        slide.deleteLater()
+
+
+@contextmanager
+def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[Slide]:
+    """Yield a scene's slide, laid out but not on the screen. A scene that isn't ready yet shows only its words."""
+    lecture = preparation.lecture
+    point = lecture.end_of(scene) or lecture.start_of(scene)
+    prepared = None if engine_loading().is_running else preparation.ready(point)
+    document = document_for(scene, prepared) if prepared else None
+    with closing(document) if document else nullcontext(), unseen_slide(SIZE) as slide:
+        slide.pdf = lecture.pdf
+        slide.fill = partial(preparation.filled_in, scene=scene, own=prepared.snapshot if prepared else None)
+        slide.status = "training diverged" if prepared and prepared.problem else status
+        slide.notice = NO_SUCH_VIEW if prepared else "Training…"
+        if document:
+            document.show_step(places_in(scene, document)[-1].step)
+        slide.show_scene(scene, document)
+        slide.show()
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        yield slide
+
+
+def thumbnail(preparation: Preparation, scene: Scene, width: int) -> QImage:
+    """Return a picture of a scene, so many pixels wide. Draw it again once `is_thumbnail_final`."""
+    if scene.page and (pdf := preparation.lecture.pdf):
+        return page_thumbnail(pdf, scene.page, SIZE * (width / SIZE.width()))
+    with still(preparation, scene) as slide:
+        image = image_of(slide, 1, slide.export_on)
+    return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+
+
+def is_thumbnail_final(preparation: Preparation, scene: Scene) -> bool:
+    """Say whether a scene's thumbnail shows all of it, because its runs are trained or its page is rendered."""
+    if scene.page and (pdf := preparation.lecture.pdf):
+        return is_rendered(pdf, scene.page)
+    return not engine_loading().is_running and preparation.is_ready(scene)
+
+
+def train_all(preparation: Preparation, progress: Progress) -> None:
+    """Wait until every scene is trained for. Refuse a lecture that cannot be shown as it was meant."""
+    scenes = preparation.lecture.scenes
+    if not scenes:
+        raise UserError("This lecture has no scenes yet.")
+    points = {point for scene in scenes for point in preparation.lecture.points_of(scene)}
+
+    def share_done() -> float:
+        return sum(map(preparation.share_trained, points)) / max(len(points), 1)
+
+    progress.show("Training the runs that this needs…")
+    preparation.work_from(0, threads=cores.count())
+    progress.wait_while(lambda: engine_loading().is_running or preparation.is_working, share_done)
+    for number, scene in enumerate(scenes, 1):
+        if problem := _why_unprintable(preparation, scene):
+            raise UserError(f"Scene {number} can't be drawn, so nothing was written. {problem}")
+
+
+def write_handout(preparation: Preparation, path: Path, progress: Progress) -> None:
+    """Write a PDF with a page for each scene, without the notes."""
+    train_all(preparation, progress)
+    scenes = preparation.lecture.scenes
+
+    def draw_pages(buffer: QBuffer) -> None:
+        writer = pdf_writer(buffer, SIZE, QApplication.primaryScreen().logicalDotsPerInchY())
+        writer.setTitle(plain_title(scenes[0]))
+        with QPainter(writer) as painter:
+            for number, scene in enumerate(scenes, 1):
+                progress.show(f"Drawing scene {number} of {len(scenes)}…", (number - 1) / len(scenes))
+                if number > 1:
+                    writer.newPage()
+                if scene.page:
+                    continue  # The PDF's own page takes this one's place, so that it stays vectors.
+                with still(preparation, scene, f"{number} / {len(scenes)}") as slide:
+                    if slide.comparison:
+                        slide.comparison.train_if_needed(progress.wait_while)
+                    slide.export_on(painter)
+
+    handout, pdf = file_content(draw_pages), preparation.lecture.pdf
+    write_atomically(path, pdf.merged_into(handout, [scene.page for scene in scenes]) if pdf else handout)
+
+
+def _why_unprintable(preparation: Preparation, scene: Scene) -> str:
+    """Return why a scene can't be shown as it was meant, or "" if it can. Its training must be over."""
+    for point in preparation.lecture.points_of(scene):
+        prepared = preparation.ready(point)
+        if prepared is None or prepared.problem:
+            return f'The run "{point.run}" could not be trained. {prepared.problem if prepared else ""}'.strip()
+        views = views_for(prepared.snapshot.scenario)
+        missing = [shown.view for shown in scene.views if shown.view not in views]
+        if point.run == scene.run and missing:
+            return f'Its network has no view "{missing[0]}". Its views are: {", ".join(views)}.'
+    return ""
+
+
 class Recorder:
     """Plays one scene at a time, as a lecturer would. If it `shows_moves`, it also records the way between steps."""
 
-    def __init__(self, preparation: Preparation, progress: Progress, size: QSize, shows_moves: bool) -> None:
+    def __init__(self, preparation: Preparation, progress: Progress, slide: Slide, shows_moves: bool) -> None:
         self._lecture, self._progress, self._shows_moves = preparation.lecture, progress, shows_moves
         self.scenes_done = 0
-        self.slide = Slide()
-        self.slide.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        self.slide.resize(size)
-        self.slide.show()
-        self.player = Player(preparation, self.slide)
-
-    def close(self) -> None:
-        self.player.close()
-        self.slide.hide()
-        self.slide.deleteLater()
+        self.slide = slide
+        self.player = Player(preparation, slide)
 
     def shots(self, scene: Scene) -> Iterator[Shot]:
         """Yield a shot for each of a scene's places, and those that lead up to it."""
@@ -120,9 +221,7 @@ class Recorder:
         if document and player.scene.train_to is not None:
             slide.status = f"epoch {document.snapshot.position.epoch:,}"
         label = label or slide.status.capitalize() or place
-        image = blank_image(slide, _SCALE)
-        with QPainter(image) as painter:
-            slide.export_on(painter)
+        image = image_of(slide, _SCALE, slide.export_on)
         within_scene = (player.place - to_go) / max(len(player.places) - 1, 1)
         done, count = self.scenes_done, len(self._lecture.scenes)
         text = f"Drawing scene {done + 1} of {count}…" if count > 1 else "Drawing…"
@@ -154,10 +253,13 @@ def record_lecture(
     train_all(preparation, progress)
     is_gif = path.suffix.lower() == ".gif"
     chapters = []
-    with closing(Recorder(preparation, progress, size, shows_moves=is_gif)) as recorder:
-        for scene in lecture.scenes:
-            chapters.append(recorder.chapter(scene, [] if is_gif else items, has_notes))
-            recorder.scenes_done += 1
+    with unseen_slide(size) as slide:
+        recorder = Recorder(preparation, progress, slide, shows_moves=is_gif)
+        slide.show()
+        with closing(recorder.player):
+            for scene in lecture.scenes:
+                chapters.append(recorder.chapter(scene, [] if is_gif else items, has_notes))
+                recorder.scenes_done += 1
     if is_gif:
         shots = [shot for chapter in chapters for shots in chapter.shots.values() for shot in shots]
         write_atomically(path, gif_of(shots, progress))

@@ -17,7 +17,7 @@ from raamsim.gui.drawing.painter import CENTRE, RIGHT, Canvas, FigurePainter, ba
 from raamsim.gui.drawing.theme import points_for, theme, typeface
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.pages import draw_page
-from raamsim.gui.lectures.words import draw_lines, draw_statement, draw_text, lines_in, without_stars
+from raamsim.gui.lectures.words import draw_lines, draw_text, lines_in, without_stars
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.network import StepView
@@ -119,7 +119,7 @@ def _captured_view(view: View) -> SceneView:
 
 # Every length is for a screen of this size, and grows or shrinks with the screen. Text sizes are in pixels.
 SIZE = QSize(1280, 720)
-LEAST_TEXT, _VIEW_TEXT, _CAPTION_TEXT, _TITLE_TEXT = 20.1, 23, 32, 44
+LEAST_TEXT, _VIEW_TEXT, _CAPTION_TEXT, _TITLE_TEXT, _STATEMENT_TEXT = 20.1, 23, 32, 44, 80
 _TITLE_HEIGHT, _GAP = 56, 6
 _MARGIN = 0.05  # The share of the slide that is kept clear on each side, because many projectors cut that off.
 _MOST_CAPTION_LINES = 8
@@ -139,7 +139,7 @@ class Slide(Canvas):
         self.lines_shown: int | None = None  # Of a scene of words. None shows them all.
         self.is_at_end = True  # Next has nothing more to show in this scene.
         self.prefers_message = False  # The view's own caption takes the place of the scene's.
-        self._shows_controls, self._has_results = False, True
+        self._has_results = True
 
     @property
     def comparison(self) -> CompareView | None:
@@ -148,10 +148,6 @@ class Slide(Canvas):
     @property
     def unit(self) -> float:
         return min(self.width() / SIZE.width(), self.height() / SIZE.height())
-
-    @property
-    def title_height(self) -> int:
-        return round(self._title_rect().bottom())
 
     @property
     def is_asking(self) -> bool:
@@ -185,7 +181,7 @@ class Slide(Canvas):
 
     def show_scene(self, scene: Scene, document: Document | None, has_results: bool = True) -> None:
         """Show a scene with new views of a document. Without `has_results`, a comparison is left ready to train."""
-        self.scene, self._has_results, self._shows_controls = scene, has_results, False
+        self.scene, self._has_results = scene, has_results
         self.show_views(scene.views if document else [], document)
 
     def reword(self, scene: Scene) -> None:
@@ -194,24 +190,23 @@ class Slide(Canvas):
         self._place_views()
         self.update()
 
-    def show_views(self, wanted: list[SceneView], document: Document | None) -> None:
+    def show_views(self, wanted: list[SceneView], document: Document | None, has_controls: bool = False) -> None:
         for view in self.views:
             view.setParent(None)
             view.deleteLater()
         self.views = []
         for shown in wanted:
-            if document and shown.view in views_for(document.scenario):
-                self.views.append(self._make_view(shown, document))
+            if document and (kind := views_for(document.scenario).get(shown.view)):
+                view = kind(document)
+                view.setParent(self)
+                view.show_controls(has_controls)
+                set_up(view, shown, self._has_results)
+                view.message_changed.connect(self.update_words)
+                self.views.append(view)
         self._place_views()
         for view in self.views:
             view.show()
         self.update()
-
-    def show_controls(self, are_shown: bool) -> None:
-        """Show or hide the views' own controls."""
-        self._shows_controls = are_shown
-        for view in self.views:
-            view.show_controls(are_shown)
 
     def update_words(self) -> None:
         """Repaint the title and the caption. The views repaint themselves."""
@@ -239,14 +234,6 @@ class Slide(Canvas):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_views()
 
-    def _make_view(self, shown: SceneView, document: Document) -> View:
-        view = views_for(document.scenario)[shown.view](document)
-        view.setParent(self)
-        view.show_controls(self._shows_controls)
-        set_up(view, shown, self._has_results)
-        view.message_changed.connect(self.update_words)
-        return view
-
     def _font(self, pixels: float) -> QFont:
         return typeface(points_for(max(pixels * self.unit, 1)))
 
@@ -254,7 +241,7 @@ class Slide(Canvas):
         across, down = self.width() * _MARGIN, self.height() * _MARGIN
         return cut(QRectF(self.rect()), across, down, across, down)
 
-    def _title_rect(self) -> QRectF:
+    def title_rect(self) -> QRectF:
         return band(self._safe_rect(), 0, _TITLE_HEIGHT * self.unit)
 
     def _caption_rect(self) -> QRectF:
@@ -267,7 +254,7 @@ class Slide(Canvas):
         return band(room, -height, height)
 
     def _picture_rect(self) -> QRectF:
-        return cut(self._safe_rect(), top=self._title_rect().height(), bottom=self._caption_rect().height())
+        return cut(self._safe_rect(), top=self.title_rect().height(), bottom=self._caption_rect().height())
 
     def _place_views(self) -> None:
         # A view keeps half a line clear at its own sides. That lies in the margin, so that it lines up with the title.
@@ -284,14 +271,14 @@ class Slide(Canvas):
             draw_page(outer.qt, self, self.pdf, self.scene.page)
             return
         painter = FigurePainter(outer.qt, self._font(_CAPTION_TEXT), self._font(LEAST_TEXT).pointSizeF())
-        heading, body, small = self._title_rect(), self._picture_rect(), LEAST_TEXT / _CAPTION_TEXT
+        heading, body, small = self.title_rect(), self._picture_rect(), LEAST_TEXT / _CAPTION_TEXT
         painter.text(heading, self.status, RIGHT, painter.theme.muted, small)
         title, lines = self.title, self.fill(self.scene.lines)
         if self.scene.run or lines_in(lines):
             heading = cut(heading, right=painter.width(self.status, small) + painter.em / 2)
             draw_text(painter, heading, title, _TITLE_TEXT / _CAPTION_TEXT, bold=True)
         else:
-            draw_statement(painter, body, title)
+            draw_text(painter, body, title, _STATEMENT_TEXT / _CAPTION_TEXT, bold=True)
         if self.scene.run and not self.views:
             painter.paragraph(body, self.notice, CENTRE, painter.theme.muted)
         elif lines_in(lines) and not self.scene.run:

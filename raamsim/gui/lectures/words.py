@@ -11,7 +11,7 @@ from raamsim.lectures.lecture import FIGURE, Scene
 # One or two stars at each end of some words. A lone star, as in "*he go" or "2 * 3", is just text.
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=[^\s*])([^*\n]*[^\s*])\1(?![\w*])")
 _NEW_LINE = "\N{LINE SEPARATOR}"
-_LARGEST, _LARGEST_ALONE = 1.75, 2.5  # Sizes of the lines, and of a title that has none, against that of a caption.
+_LARGEST = 1.75  # The size of the lines, against that of a caption.
 _SPACING, _COLUMN_GAP = 0.6, 0.9  # In lines of text.
 _MOST_SHRINKING = 1.25
 _BAR = " | "
@@ -71,11 +71,6 @@ def draw_text(painter: FigurePainter, rect: QRectF, text: str, size: float = 1, 
     with painter.shrunk(rect, lambda room: Paragraph(painter, text, room.width(), size, bold).fits(room)) as room:
         paragraph = Paragraph(painter, text, room.width(), size, bold)
         paragraph.draw(QPointF(room.left(), room.center().y() - paragraph.height / 2))
-
-
-def draw_statement(painter: FigurePainter, rect: QRectF, text: str) -> None:
-    """Draw a title that has no lines under it, in very large type."""
-    draw_text(painter, rect, text, _LARGEST_ALONE, bold=True)
 
 
 def lines_in(text: str) -> list[str]:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from raamsim.errors import UserError
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell.commands import COMMAND_KEYS, MENUS
-from raamsim.gui.shell.open_tabs import origin_of, read_source
+from raamsim.gui.shell.open_tabs import Origin, origin_of, read_source
 from raamsim.gui.shell.window import MainWindow
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.keys import SHORTCUTS
@@ -74,10 +74,8 @@ def _give_lecture(lecture: Lecture, source: str) -> MainWindow:
     """Start the lecture. The window with its tab, and so with its private notes, appears only when it stops."""
     window = MainWindow(MENUS)
     window.session.begin()
-    if source in catalogue.lecture_names():
-        editor = window.tabs.add_lecture(lecture, name=source)
-    else:
-        editor = window.tabs.add_lecture(lecture, origin_of(source))
+    origin = Origin() if source in catalogue.lecture_names() else origin_of(source)
+    editor = window.tabs.add_lecture(lecture, origin, name="" if origin.path else source)
     editor.give(0)
     editor.giving_changed.connect(window.show)
     window.settle_in()

@@ -154,13 +154,7 @@ class BookmarkKeeper(QObject):
         super().__init__(workspace)
         self._workspace, self._document = workspace, workspace.document
         self._setups_due = dict(self._document.notebook.bookmark.setups)  # A view gets its own when first shown.
-        self._open()
-        engine_loading().done.connect(self._set_up_views)
-        workspace.changed.connect(self._set_up_views)
-        self._document.about_to_save.connect(self._renew)
-
-    def _open(self) -> None:
-        document, workspace, bookmark = self._document, self._workspace, self._document.notebook.bookmark
+        document, bookmark = workspace.document, workspace.document.notebook.bookmark
         with suppress(UserError):
             document.point_at(document.network.query(bookmark.item, bookmark.route))
             document.show_step(bookmark.step, bookmark.is_learning)
@@ -171,6 +165,9 @@ class BookmarkKeeper(QObject):
         if not bookmark.view:
             set_up_page(workspace)
         self._set_up_views()
+        engine_loading().done.connect(self._set_up_views)
+        workspace.changed.connect(self._set_up_views)
+        self._document.about_to_save.connect(self._renew)
 
     def _renew(self) -> None:
         document, workspace, notebook = self._document, self._workspace, self._document.notebook

@@ -14,7 +14,7 @@ from raamsim.gui.documents.jobs import Job
 from raamsim.gui.drawing.frame import Entry, Frame, draw_frame
 from raamsim.gui.drawing.painter import LEFT, SMALL, Canvas, FigurePainter, band, cut
 from raamsim.gui.views.compare import findings
-from raamsim.gui.widgets.controls import button, column, row, spin
+from raamsim.gui.widgets.controls import Stretched, button, column, row, spin
 from raamsim.models.registry import TITLES
 from raamsim.runs.runfile import Notebook, Saved, open_any
 from raamsim.runs.snapshot import Snapshot
@@ -49,9 +49,7 @@ class ChallengesPage(QWidget):
         self.job.refused.connect(self._end)
         self.seeds = spin("Seeds", 1, 100, 1)
         self.train_button = button("Train", "Train every network on every challenge", self.toggle_training, "primary")
-        layout = column(row(self.train_button, "Seeds", self.seeds, None), self.figure, margin=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(row(self.train_button, "Seeds", self.seeds, None), Stretched(self.figure), margin=8))
 
     def toggle_training(self) -> None:
         if self.job.is_running:
@@ -118,10 +116,8 @@ class ChallengesPage(QWidget):
         painter.text(line, findings.spread_text(shares), bold=True)
         painter.box(cut(bar, right=bar.width() * (1 - fmean(shares))), one.colour)
         if baselines := one.shares(score, "baseline"):
-            painter.box(
-                QRectF(bar.left() + bar.width() * fmean(baselines), bar.top() - 2, 2, bar.height() + 4),
-                painter.theme.ink,
-            )
+            mark = bar.left() + bar.width() * fmean(baselines)
+            painter.box(QRectF(mark, bar.top() - 2, 2, bar.height() + 4), painter.theme.ink)
         if one.failures(score):
             learned = findings.spread_text(one.shares(findings.on_split("train", score)))
             painter.quote(band(cell, em * 1.9, em), f"training: {learned}", LEFT, painter.theme.weak, SMALL)

@@ -24,12 +24,11 @@ from raamsim.gui.lectures.document import PLACEHOLDER
 from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.lectures.forms import has_steps
 from raamsim.gui.lectures.presenting import Presentation
-from raamsim.gui.lectures.recording import other_items, record_lecture, record_view
+from raamsim.gui.lectures.recording import other_items, record_lecture, record_view, write_handout
 from raamsim.gui.lectures.slide import captured, compares, set_up
-from raamsim.gui.lectures.stills import write_handout
 from raamsim.gui.panels.panel import View
 from raamsim.gui.shell.challenges import ChallengesPage
-from raamsim.gui.shell.window import Command, MainWindow, Menus, Submenu
+from raamsim.gui.shell.window import Command, MainWindow, Menus
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.lesson import LessonDialog, Prose
 from raamsim.gui.views.compare.view import CompareView
@@ -49,11 +48,17 @@ def start_lecture(window: MainWindow, _: object) -> None:
     window.tabs.add_lecture(Lecture((PLACEHOLDER,))).words.start_title()
 
 
-def give(window: MainWindow, editor: LectureEditor, number: int) -> None:
-    """Give this lecture from the scene of this number, and stop any other."""
+def give(window: MainWindow, editor: LectureEditor, from_here: bool = False) -> None:
+    """Give this lecture, and stop any other."""
+    number = editor.document.number if from_here else editor.resuming_at
     for other in window.tabs.editors:
         other.stop_giving()
     editor.give(number)
+
+
+def _use_theme(name: str) -> None:
+    if look().name != name:
+        look().choose(name)
 
 
 def present(window: MainWindow, run: Workspace) -> Presentation:
@@ -189,11 +194,6 @@ def _export(window: MainWindow, path: Path, write: Callable[[Path, Progress], No
     with showing_progress(window) as progress:
         write(path, progress)
         dialogs.toast(window, f"Written: {path.name}")
-
-
-def _use_theme(name: str) -> None:
-    if look().name != name:
-        look().choose(name)
 
 
 _CHALLENGES_SIZE = 1100, 680
@@ -394,7 +394,7 @@ MENUS: Menus = {
                 in_lessons=True, do=lambda window, run: window.tabs.duplicate(run.document)),
         Command(LECTURE, "duplicate", "&Duplicate Scene", "Duplicate this scene",
                 needs=_has_scene, do=lambda _, editor: editor.document.duplicate()),
-        Submenu("S&hare", _SHARE),
+        {"S&hare": _SHARE},
         _SEPARATOR,
         Command(Tab, "close", "&Close {noun}", "Close this {noun}", "Ctrl+W",
                 standard=_Standard.Close, do=lambda window, tab: window.tabs.close_page(tab)),
@@ -439,22 +439,22 @@ MENUS: Menus = {
                 in_lessons=True, do=open_challenges),
     ],
     "&View": [
-        Submenu("&Go", _GO),
+        {"&Go": _GO},
         Command(RUN, "present", "&Present", "Show this view full screen, as a slide", "F11; Ctrl+P",
                 mac_keys="Ctrl+P", in_lessons=True,
                 do=present),
         _SEPARATOR,
         Command(ANYWHERE, "side", "&Left Panel", "Show or fold the left panel", "F9", mac_keys="Ctrl+Alt+1",
-                is_checked=lambda window: window.appearance.shows_side(),
-                do=lambda window, _: window.appearance.toggle_side()),
+                is_checked=lambda window: window.shows_side(),
+                do=lambda window, _: window.toggle_side()),
         Command(ANYWHERE, "dark", "&Dark Theme", "Use light text on a dark background", "Ctrl+Shift+D",
-                is_checked=lambda _: look().name == "dark", do=lambda window, _: window.appearance.toggle_theme()),
+                is_checked=lambda _: look().name == "dark", do=lambda window, _: window.choose_look(look().opposite)),
         Command(ANYWHERE, "zoom-in", "Zoom &In", "Larger text", "Ctrl++; Ctrl+=",
-                standard=_Standard.ZoomIn, do=lambda window, _: window.appearance.zoom(1)),
+                standard=_Standard.ZoomIn, do=lambda window, _: window.choose_look(zoom_steps=1)),
         Command(ANYWHERE, "zoom-out", "Zoom &Out", "Smaller text", "Ctrl+-",
-                standard=_Standard.ZoomOut, do=lambda window, _: window.appearance.zoom(-1)),
+                standard=_Standard.ZoomOut, do=lambda window, _: window.choose_look(zoom_steps=-1)),
         Command(ANYWHERE, "reset-layout", "&Reset Layout", "Go back to the first layout, theme and text size", "Ctrl+0",
-                do=lambda window, _: window.appearance.reset()),
+                do=lambda window, _: window.reset_layout()),
     ],
     "&Lecture": [
         Command(LECTURE, "add-words", "Add a Scene of &Words", "Add a scene of a title and a few lines", "Ctrl+M",
@@ -476,10 +476,9 @@ MENUS: Menus = {
                 needs=_has_scene, do=lambda _, editor: editor.document.delete()),
         _SEPARATOR,
         Command(LECTURE, "give", "&Give the Lecture", "Give the lecture, from its start or from where it stopped", "F5",
-                needs=_has_scene, do=lambda window, editor: give(window, editor, editor.resuming_at)),
+                needs=_has_scene, do=give),
         Command(LECTURE, "give-from-here", "Give It &from This Scene", "Give the lecture, from this scene", "Shift+F5",
-                needs=_has_scene,
-                do=lambda window, editor: give(window, editor, editor.document.number)),
+                needs=_has_scene, do=partial(give, from_here=True)),
     ],
     "&Help": [
         Command(ANYWHERE, "glossary", "&Glossary", "What the terms mean", "F1",

@@ -13,8 +13,7 @@ from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.figures import export, unseen_view
 from raamsim.gui.export.progress import Progress
-from raamsim.gui.lectures.recording import record_lecture, record_view
-from raamsim.gui.lectures.stills import write_handout
+from raamsim.gui.lectures.recording import record_lecture, record_view, write_handout
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.widgets.controls import Choice, pick_options
 from raamsim.lectures.lecture import Lecture

@@ -25,7 +25,6 @@ class Session(QObject):
         self.recovery = Recovery(self)
         self.left_behind: list[LeftWork] = []
         self._tabs = tabs
-        self._is_on = False
         self._open_files: list[str] = []
         self._copy_names: dict[BaseDocument, str] = {}
         self._numbers = count()  # For the copies' names, so that tabs are recovered in order.
@@ -41,7 +40,6 @@ class Session(QObject):
 
     def begin(self) -> None:
         """Make the gallery's offers, and start keeping recovery copies."""
-        self._is_on = True
         self._timer.start()
         self._tabs.gallery.offer_last_tabs(preferences.last_tabs())
         self.offer_left_work()
@@ -49,15 +47,14 @@ class Session(QObject):
     def end(self) -> None:
         """Delete this window's recovery copies, and remember its files for the next launch."""
         # Another window may have set them since. If the user has cleared them, they stay cleared.
-        if self._is_on and self._open_files and preferences.last_tabs():
+        if self._timer.isActive() and self._open_files and preferences.last_tabs():
             preferences.set_last_tabs(self._open_files)
-        self._is_on = False
         self._timer.stop()
         self.recovery.keep({})
 
     def keep(self, waits: bool = False) -> None:
         """Bring the recovery copies up to date: one for each tab with unsaved work, and no others."""
-        if not self._is_on:
+        if not self._timer.isActive():
             return
         names: dict[BaseDocument, str] = {}
         copies = {}
@@ -110,6 +107,6 @@ class Session(QObject):
     def _note_open_files(self) -> None:
         """Remember the open files at each change, so that they are offered after a crash too."""
         paths = [str(page.document.path) for page in self._tabs.pages if page.document.path]
-        if self._is_on and paths != self._open_files:
+        if self._timer.isActive() and paths != self._open_files:
             self._open_files = paths
             preferences.set_last_tabs(paths)

@@ -55,9 +55,7 @@ class Transport(Panel):
         self.speed.setProperty("quiet", True)
         self.progress, self.timeline = label(tone="muted"), Timeline(document)
         self.score, self.count = label(tone="score"), label(tone="muted")
-        left, right = column(self.progress, self.speed), column(self.score, self.count)
-        left.setSpacing(0)
-        right.setSpacing(0)
+        left, right = column(self.progress, self.speed, spacing=0), column(self.score, self.count, spacing=0)
         self.setLayout(row(self.train_button, self.reset_button, left, self.timeline, right))
         self.notice = label(tone="notice", wrap=True)
         self.notice.setParent(self)  # Until the workspace puts it at its foot.

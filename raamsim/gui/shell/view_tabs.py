@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from raamsim.gui.documents.document import Document
@@ -44,8 +44,7 @@ class ViewTabs(QWidget):
             self.bar.setTabToolTip(self.bar.addTab(title), tip_text(question))
         self.bar.currentChanged.connect(self._open_tab)
         self._buttons, self._summary_row, self._body = row(), row(), column()
-        self.header = boxed(row(self.bar, None, self._buttons, share_button))
-        self.header.setObjectName("views")
+        self.header = boxed(row(self.bar, None, self._buttons, share_button), "views")
         self._summaries = boxed(self._summary_row)
         self._body.addWidget(self._summaries, 4)
         body = boxed(self._body)
@@ -84,9 +83,8 @@ class ViewTabs(QWidget):
         tab = self._kinds[key].tab
         if self._kinds[key].is_listed or key == CompareView.key:
             self._last_keys[tab] = key
-        self.bar.blockSignals(True)
-        self.bar.setCurrentIndex(list(TABS).index(tab))
-        self.bar.blockSignals(False)
+        with QSignalBlocker(self.bar):
+            self.bar.setCurrentIndex(list(TABS).index(tab))
         self._show([*_SUMMARIES, key] if key == ResultsView.key else [key])
         return self._made[key]
 

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent, QShortcut
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QWidget
 
 from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
@@ -20,7 +20,6 @@ from raamsim.gui.drawing.theme import icon, look
 from raamsim.gui.editors.importer import ImportDialog
 from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.panels.panel import TABS
-from raamsim.gui.shell.appearance import Appearance, restore_look
 from raamsim.gui.shell.bookmarks import follow_link, set_up_page
 from raamsim.gui.shell.open_tabs import OpenTabs
 from raamsim.gui.shell.session import Session
@@ -35,6 +34,10 @@ from raamsim.scenario import catalogue
 Page = TypeVar("Page")
 _TITLE_BAR_HEIGHT = 40
 _MOST_DROPPED_FILES = 8
+_USUAL_SIZE = QSize(1440, 860)
+_FRAME_SIZE = QSize(16, 48)
+_ZOOM_STEP = 0.1
+_LEAST_LINES_FOR_SIDE = 56
 
 
 @dataclass(frozen=True)
@@ -72,16 +75,8 @@ class Command(Generic[Page]):
         return isinstance(page, self.tab) and (self.needs is None or bool(self.needs(page)))
 
 
-@dataclass(frozen=True)
-class Submenu:
-    """A menu inside a menu."""
-
-    title: str
-    entries: Sequence[Command[Any] | None]
-
-
-# Each menu's entries, by its title. None is a separator.
-Menus = Mapping[str, Sequence[Command[Any] | Submenu | None]]
+# Each menu's entries, by its title. None is a separator, and an entry that is itself `Menus` holds submenus.
+Menus = Mapping[str, Sequence["Command[Any] | Menus | None"]]
 
 
 class MainWindow(QMainWindow):
@@ -90,9 +85,8 @@ class MainWindow(QMainWindow):
     def __init__(self, menus: Menus) -> None:
         super().__init__()
         self._settings_damage = preferences.reset_damaged()
-        restore_look()
+        look().choose(str(QSettings().value("theme", "light")), float(str(QSettings().value("zoom", 1))))
         self.tabs = OpenTabs()
-        self.appearance = Appearance(self, self.tabs)
         self.session = Session(self.tabs)
         self.extra_windows: list[QWidget] = []
         self.commands: dict[str, QAction] = {}
@@ -105,19 +99,18 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(icon("app"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        for title, entries in menus.items():
-            self._build_menu(self.menuBar().addMenu(title), entries)
+        self._add_menus(self.menuBar(), menus)
         toolbar = self.addToolBar("Runs")
         toolbar.setMovable(False)
         toolbar.addWidget(self.tabs.bar)
         self._set_up_keys()
-        self.appearance.restore_size()
-        self.appearance.changed.connect(self._update_commands)
+        self._restore_size()
         self.session.recovery.failure_changed.connect(self._show_recovery_failure)
         self.tabs.changed.connect(self._update_commands)
+        self.tabs.added.connect(self._fold_panels)
         self.tabs.added.connect(self._connect_tab)
         self.tabs.gallery.commanded.connect(self.perform)
-        look().changed.connect(self.appearance.fold_panels, Qt.ConnectionType.QueuedConnection)
+        look().changed.connect(self._fold_panels, Qt.ConnectionType.QueuedConnection)
         self._update_commands()
 
     def settle_in(self) -> None:
@@ -170,17 +163,60 @@ class MainWindow(QMainWindow):
             window.close()
         self.tabs.remove_all()
 
+    # How the window looks. The user's choices are stored for the next launch.
+
+    def choose_look(self, theme: str = "", zoom_steps: int = 0) -> None:
+        """Change the theme, or the size of the text."""
+        look().choose(theme or look().name, look().zoom + zoom_steps * _ZOOM_STEP)
+        QSettings().setValue("theme", look().name)
+        QSettings().setValue("zoom", look().zoom)
+
+    def reset_layout(self) -> None:
+        """Go back to the first theme, text size and panels."""
+        for key in ("layout", "theme", "zoom"):
+            QSettings().remove(key)
+        look().choose("light", 1)
+        self._fold_panels()
+        for workspace in self.tabs.workspaces:
+            workspace.lay_out()
+
+    def shows_side(self) -> bool:
+        """Say whether the left panel is shown. Until the user chooses, it is shown if there is room."""
+        has_room = self.width() >= _LEAST_LINES_FOR_SIDE * self.fontMetrics().height()
+        return bool(QSettings().value("layout/side", has_room, bool))
+
+    def toggle_side(self) -> None:
+        QSettings().setValue("layout/side", not self.shows_side())
+        self._fold_panels()
+
+    def _fold_panels(self) -> None:
+        """Show or hide the left panel, in every run's tab."""
+        for workspace in self.tabs.workspaces:
+            workspace.unfold_side(self.shows_side())
+        self._update_commands()
+
+    def _restore_size(self) -> None:
+        """Take the size that the user left, or else the usual size, or else all of a small screen."""
+        self.setMinimumSize(480, 320)
+        self.resize((self.screen().availableSize() - _FRAME_SIZE).boundedTo(_USUAL_SIZE))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        geometry = QSettings().value("layout/window")
+        if isinstance(geometry, QByteArray):
+            self.restoreGeometry(geometry)
+
     # Qt's events.
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if finish_typing() and self._may_quit():
-            self.appearance.store_size()
+        typed = {TypedData(dialog.typed): "New Experiment" for dialog in self._new_experiments()}
+        if finish_typing() and self.tabs.saving.may_close(self.tabs.titles() | typed, "Quit without saving"):
+            QSettings().setValue("layout/window", self.saveGeometry())
             self.shut_down()
         else:
             event.ignore()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.appearance.fold_panels()
+        self._fold_panels()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -193,18 +229,19 @@ class MainWindow(QMainWindow):
 
     # Menus, toolbar and keys.
 
-    def _build_menu(self, menu: QMenu, entries: Sequence[Command[Any] | Submenu | None]) -> None:
-        self._menus[menu.title().replace("&", "")] = menu
-        menu.setToolTipsVisible(True)
-        for entry in entries:
-            if entry is None:
-                menu.addSeparator()
-            elif isinstance(entry, Submenu):
-                self._build_menu(menu.addMenu(entry.title), entry.entries)
-            elif entry.name in self._declared:
-                self._declared[entry.name].append(entry)
-            else:
-                menu.addAction(self._add_command(entry))
+    def _add_menus(self, parent: QMenuBar | QMenu, menus: Menus) -> None:
+        for title, entries in menus.items():
+            menu = self._menus[title.replace("&", "")] = parent.addMenu(title)
+            menu.setToolTipsVisible(True)
+            for entry in entries:
+                if entry is None:
+                    menu.addSeparator()
+                elif not isinstance(entry, Command):
+                    self._add_menus(menu, entry)
+                elif entry.name in self._declared:
+                    self._declared[entry.name].append(entry)
+                else:
+                    menu.addAction(self._add_command(entry))
 
     def _add_command(self, command: Command[Any]) -> QAction:
         action = QAction(command.text, self, checkable=command.is_checked is not None)
@@ -282,8 +319,9 @@ class MainWindow(QMainWindow):
                 raise UserError(f'This lesson\'s link "{verb}:{rest}" does nothing in raamsim.')
 
     def _show_view_tab(self, number: int) -> None:
-        if self.tabs.workspace:
-            self.tabs.workspace.show_tab(number)
+        if run := self.tabs.workspace:
+            run.tabs.bar.setCurrentIndex(number)
+            (run.view.figure if run.view else run.tabs.bar).setFocus()
 
     # Opening and closing.
 
@@ -298,10 +336,6 @@ class MainWindow(QMainWindow):
 
     def _new_experiments(self) -> list[ImportDialog]:
         return [window for window in self.extra_windows if isinstance(window, ImportDialog) and not window.isHidden()]
-
-    def _may_quit(self) -> bool:
-        typed = {TypedData(dialog.typed): "New Experiment" for dialog in self._new_experiments()}
-        return self.tabs.saving.may_close(self.tabs.titles() | typed, "Quit without saving")
 
     def _engine_loaded(self) -> None:
         gc.freeze()  # All that exists by now stays for good, so later collections needn't look at it.

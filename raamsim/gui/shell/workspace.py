@@ -10,7 +10,6 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.base import Tab
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.drawing.theme import look
 from raamsim.gui.panels.console import Console
 from raamsim.gui.panels.panel import View
 from raamsim.gui.panels.settings_form import SettingsForm
@@ -22,7 +21,7 @@ from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import boxed, button, column, label, row
+from raamsim.gui.widgets.controls import Stretched, boxed, button, column, label, row
 
 _SPOTLIGHT_MILLISECONDS = 2500
 # The left panel's width: a share of the window's, within limits in lines of text.
@@ -53,18 +52,13 @@ class Workspace(Tab):
         self._tools = boxed(row(compare, settings))
         self.comparison_bar = ComparisonBar(document.comparing, self.toggle_training)
         self.comparison_bar.setMinimumHeight(self.transport.sizeHint().height())  # So that the tabs hold still.
-        top = row(self.transport, self.comparison_bar, self._tools)
-        top.setStretch(0, 1)
-        top.setStretch(1, 1)
+        top = row(Stretched(self.transport), Stretched(self.comparison_bar), self._tools)
         # At the foot, the notice moves nothing under the pointer when an edit brings it up.
-        layout = column(top, self.tabs, self.console, self.transport.notice, margin=8)
-        layout.setSpacing(look().pixels(1))
-        layout.setStretch(1, 1)
-        sheet = boxed(layout)
-        sheet.setObjectName("sheet")
+        layout = column(top, Stretched(self.tabs), self.console, self.transport.notice, margin=8, spacing=1)
         self.across = QSplitter(childrenCollapsible=False)
         self.across.addWidget(self.side)
-        self.across.addWidget(sheet)
+        self.across.addWidget(boxed(layout, "sheet"))
+        self.across.setStretchFactor(1, 1)
         self.across.setStretchFactor(1, 1)
         self.across.splitterMoved.connect(lambda: QSettings().setValue("layout/panels", self.across.saveState()))
         self.setLayout(column(self.across))
@@ -130,11 +124,6 @@ class Workspace(Tab):
     def show_view(self, key: str) -> QWidget | None:
         """Bring a view, an editor or a side page into sight, and return it. Return None if this run has none."""
         return self.tabs.open(key) or self.open_side(key)
-
-    def show_tab(self, number: int) -> None:
-        """Show the tab of views that has this place in the row, counting from 0."""
-        self.tabs.bar.setCurrentIndex(number)
-        (self.view.figure if self.view else self.tabs.bar).setFocus()
 
     def open_side(self, key: str) -> QWidget | None:
         """Put the lesson or the settings in the left panel, and return it."""

@@ -28,8 +28,16 @@ from PySide6.QtWidgets import (
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import icon, look
 
+
+class Stretched(NamedTuple):
+    """A member of a row or a column that takes the spare room. Several divide it by their `share`."""
+
+    member: QWidget | QLayout
+    share: int = 1
+
+
 Handler = Callable[[], object]
-Member = QWidget | QLayout | str | None
+Member = QWidget | QLayout | Stretched | str | None
 
 
 def no_mnemonic(text: str) -> str:
@@ -170,12 +178,13 @@ def check(text: str, tip: str, on_change: Handler, is_on: bool = False) -> QChec
     return box
 
 
-def spin(name: str, low: int, high: int, value: int, on_change: Handler = lambda: None) -> QSpinBox:
-    box = QSpinBox()
-    describe(box, name)
-    box.setRange(low, high)
-    box.setValue(value)
+def spin(name: str, low: int, high: int, value: int, on_change: Handler = lambda: None, lowest: str = "") -> QSpinBox:
+    """Return a box for a whole number. It shows the word `lowest`, if there is one, in place of `low`."""
+    box = QSpinBox(minimum=low, maximum=high)
     box.setKeyboardTracking(False)
+    box.setSpecialValueText(lowest)
+    describe(box, name)
+    box.setValue(value)
     box.valueChanged.connect(lambda _: on_change())
     return box
 
@@ -206,8 +215,10 @@ def column(*members: Member, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _filled(QVBoxLayout(), members, margin, spacing)
 
 
-def boxed(layout: QLayout) -> QWidget:
+def boxed(layout: QLayout, name: str = "") -> QWidget:
+    """Return a widget that holds a layout. The style sheet may know it by its `name`."""
     box = QWidget()
+    box.setObjectName(name)
     box.setLayout(layout)
     return box
 
@@ -240,13 +251,14 @@ def _filled(layout: QBoxLayout, members: Sequence[Member], margin: int, spacing:
     pixels = look().pixels(margin)
     layout.setContentsMargins(pixels, pixels, pixels, pixels)
     layout.setSpacing(look().pixels(spacing))
-    for member in members:
+    for entry in members:
+        member, share = entry if isinstance(entry, Stretched) else (entry, 0)
         if member is None:
             layout.addStretch(1)
         elif isinstance(member, QLayout):
-            layout.addLayout(member)
+            layout.addLayout(member, share)
         else:
-            layout.addWidget(label(member) if isinstance(member, str) else member)
+            layout.addWidget(label(member) if isinstance(member, str) else member, share)
     return layout
 
 

@@ -11,8 +11,8 @@ from PySide6.QtGui import QDropEvent
 from raamsim.errors import UserError
 from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.pages import RENDERER
+from raamsim.gui.lectures.recording import is_thumbnail_final, thumbnail, write_handout
 from raamsim.gui.lectures.slide import Slide
-from raamsim.gui.lectures.stills import is_thumbnail_final, thumbnail, write_handout
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.lectures.lecture import Lecture, Scene, open_lecture
 from raamsim.lectures.pdf import Pdf
