@@ -100,10 +100,10 @@ def take_screenshots(folder):
 
     start_offscreen()
     from raamsim.gui.documents.jobs import engine_loading
-    from raamsim.gui.export.progress import Progress
     from raamsim.gui.lectures.recording import record_view
     from raamsim.gui.shell.commands import MENUS
     from raamsim.gui.shell.window import MainWindow
+    from raamsim.gui.widgets.dialogs import Progress
 
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)

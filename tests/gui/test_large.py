@@ -5,7 +5,7 @@ import threading
 import pytest
 from matrices import selecting
 
-from raamsim.gui.documents.scoring import FEW
+from raamsim.gui.documents.background import FEW
 from raamsim.gui.shell import open_tabs
 from raamsim.models.raam.network import Raam
 from raamsim.scenario.jsonfile import built_in, write_scenario
@@ -14,7 +14,7 @@ from raamsim.tasks.task import Task
 
 @pytest.fixture
 def all_is_large(monkeypatch):
-    monkeypatch.setattr("raamsim.gui.documents.scoring._MOST_WORK", 0)
+    monkeypatch.setattr("raamsim.gui.documents.background._MOST_WORK", 0)
     monkeypatch.setattr(open_tabs, "_LARGE_BYTES", 0)
 
 

@@ -17,11 +17,11 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 from raamsim.errors import UserError
-from raamsim.gui.export.progress import Progress
 from raamsim.gui.export.shots import Chapter, Shot, gif_of, page_of
 from raamsim.gui.lectures.recording import record_view
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice
+from raamsim.gui.widgets.dialogs import Progress
 from raamsim.lectures.lecture import Lecture, Scene, SceneView
 from raamsim.runs.edits import with_noise
 

@@ -8,9 +8,9 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
-from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.presenting import Presentation
 from raamsim.gui.lectures.recording import write_handout
+from raamsim.gui.widgets.dialogs import Progress
 from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.lectures.preparation import Preparation
 

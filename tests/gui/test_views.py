@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QApplication, QComboBox, QWidget
 
-from raamsim.gui.documents import scoring
+from raamsim.gui.documents import background
 from raamsim.gui.drawing.theme import FAMILY
 from raamsim.gui.export import figures
 from raamsim.gui.kinds.registry import views_for
@@ -191,7 +191,7 @@ def test_users_words_stay_text(window, tmp_path):
 
 
 def test_a_large_corpus_shows_a_sample_at_first_but_exports_all(opened, window, qtbot, monkeypatch, tmp_path):
-    monkeypatch.setattr(scoring, "_MOST_AT_ONCE", 1_000)
+    monkeypatch.setattr(background, "_MOST_AT_ONCE", 1_000)
     workspace = opened("kinship")
     results, items = workspace.show_view("results"), len(workspace.document.network.dataset)
     assert len(results.model.results) < items / 2

@@ -61,7 +61,7 @@ class BaseDocument(QObject):
     @property
     def is_modified(self) -> bool:
         """Whether it differs from what was last saved."""
-        raise NotImplementedError
+        return self.unsaved is not None
 
     @property
     def unsaved(self) -> Work | None:

@@ -11,10 +11,9 @@ from PySide6.QtGui import QUndoCommand
 
 from raamsim.analysis.scores import SAMPLE
 from raamsim.errors import UserError
+from raamsim.gui.documents.background import Comparing, Scoring, quick_sample_size
 from raamsim.gui.documents.base import BaseDocument, Work
-from raamsim.gui.documents.comparing import Comparing
 from raamsim.gui.documents.jobs import engine_loading
-from raamsim.gui.documents.scoring import Scoring, quick_sample_size
 from raamsim.gui.documents.trainer import Trainer
 from raamsim.limits import MAX_SWEEPS
 from raamsim.models.common.network import Network, Query

@@ -36,10 +36,17 @@ class Job(QObject):
 
     def start(self, work: Callable[[threading.Event], object]) -> None:
         """Run `work` on a new thread. It is given an event that is set when it should stop."""
+
+        def run() -> None:
+            try:
+                result.set_result(work(stop))
+            except Exception as error:
+                result.set_exception(error)
+
         self.cancel()
-        self._stop = threading.Event()
-        self._result = Future()
-        thread = threading.Thread(target=_run, args=(work, self._stop, self._result), name="raamsim-job")
+        stop = self._stop = threading.Event()
+        result = self._result = Future[Any]()
+        thread = threading.Thread(target=run, name="raamsim-job")
         self._threads = [*(other for other in self._threads if other.is_alive()), thread]
         thread.start()
         self._timer.start()
@@ -74,13 +81,6 @@ class Job(QObject):
             self.refused.emit(str(error))
         else:
             self.done.emit(value)
-
-
-def _run(work: Callable[[threading.Event], object], stop: threading.Event, result: Future[Any]) -> None:
-    try:
-        result.set_result(work(stop))
-    except Exception as error:
-        result.set_exception(error)
 
 
 class EngineLoading(Job):

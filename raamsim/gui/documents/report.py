@@ -34,12 +34,9 @@ class ReportDocument(BaseDocument):
         return super().name or f"{self.report.student.strip()} Report".strip()
 
     @property
-    def is_modified(self) -> bool:
-        return self.report != self._saved
-
-    @property
     def unsaved(self) -> HandIn | None:
-        return HandIn(self.report) if self.is_modified else None  # Each run has a recovery copy of its own.
+        # Each run has a recovery copy of its own.
+        return None if self.report == self._saved else HandIn(self.report)
 
     def change(self, title: str, is_typing: bool = False, **parts: object) -> None:
         """Change some parts of the report. All that is typed in one box without a break is one step of undo."""

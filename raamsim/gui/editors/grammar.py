@@ -240,10 +240,7 @@ class GrammarEditor(Editor):
         elif self._was_changed:
             self.say("This grammar is in use. Change it, and press Apply.")
         self._was_changed = is_changed
-        self._keep_draft()
-
-    def _keep_draft(self) -> None:
-        """Write the draft into the notebook, so that it is saved, recovered and asked about like any other work."""
+        # The draft goes into the notebook, so that it is saved, recovered and asked about like any other work.
         if self._untouched is None:
             return
         typed = self.form.grammar.grammar

@@ -180,12 +180,10 @@ _LONGEST_NAME = 24
 class FileSlot(QWidget):
     """A link that asks for one optional file. Once it has a file, it shows its name, and a click removes it."""
 
-    changed = Signal()
-
-    def __init__(self, title: str, tip: str) -> None:
+    def __init__(self, title: str, tip: str, changed: Handler) -> None:
         super().__init__()
         self.path: Path | None = None
-        self._title = title
+        self._title, self._changed = title, changed
         self._link = button(f"{title}…", tip, self._choose_or_remove, "link")
         self.setLayout(row(self._link))
 
@@ -193,7 +191,7 @@ class FileSlot(QWidget):
         self.path = path
         text = f"{self._title}: {path.name[-_LONGEST_NAME:]} ✗" if path else f"{self._title}…"
         self._link.setText(no_mnemonic(text))
-        self.changed.emit()
+        self._changed()
 
     def _choose_or_remove(self) -> None:
         # Halves of a corpus have suffixes such as .en, so no kind of file is hidden.
@@ -231,12 +229,9 @@ class ImportDialog(QWidget):
         self.text.setTabChangesFocus(False)
         self.text.textChanged.connect(self._changed)
         self._source = label(_TYPE_OR_DROP, wrap=True)
-        self.partner = FileSlot("Partner file", "The other half of a parallel corpus, line by line")
-        self.test_file = FileSlot("Test file", "Items to hold out, in the same form")
-        self.test_partner = FileSlot("Its partner", "The other half of the test items, line by line")
-        self.partner.changed.connect(self._suit_partner)
-        for slot in (self.partner, self.test_file, self.test_partner):
-            slot.changed.connect(self._changed)
+        self.partner = FileSlot("Partner file", "The other half of a parallel corpus, line by line", self._suit_partner)
+        self.test_file = FileSlot("Test file", "Items to hold out, in the same form", self._changed)
+        self.test_partner = FileSlot("Its partner", "The other half of the test items, line by line", self._changed)
         self.choices = ImportChoices(self._changed)
         self.share = spin("Percent held out", 0, 95, 0, self._changed)
         self.share.setSuffix(" %")
@@ -394,6 +389,7 @@ class ImportDialog(QWidget):
         """Switch to pairs when a partner file is added, because the first half alone looked like sentences."""
         if self.partner.path and self._chosen.data_kind == "sentences":
             self.architecture.setCurrentText(usual_architecture("pairs").title)
+        self._changed()
 
     def _changed(self) -> None:
         self.choices.suit(self._chosen)

@@ -17,7 +17,6 @@ from raamsim.gui.documents.jobs import Job
 from raamsim.gui.documents.report import ReportDocument
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export import figures
-from raamsim.gui.export.progress import showing_progress
 from raamsim.gui.panels.panel import View
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import (
@@ -33,6 +32,7 @@ from raamsim.gui.widgets.controls import (
     row,
     scrolling,
 )
+from raamsim.gui.widgets.dialogs import showing_progress
 from raamsim.gui.widgets.keys import SHARES_UNDO, keys_of
 from raamsim.limits import MAX_PIN_PIXELS, MAX_PINS
 from raamsim.runs.collecting import Collected, check_destination, collect_folder

@@ -12,7 +12,7 @@ from PIL import Image, ImageFilter
 from PySide6.QtGui import QImage
 
 from raamsim.gui.drawing.theme import look, theme
-from raamsim.gui.export.progress import Progress
+from raamsim.gui.widgets.dialogs import Progress
 from raamsim.runs.hand_in import TEMPLATES
 from raamsim.runs.outputs import SIGNATURE
 

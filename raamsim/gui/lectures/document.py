@@ -44,13 +44,9 @@ class LectureDocument(BaseDocument):
         return self.lecture.scenes[self.number] if self.lecture.scenes else None
 
     @property
-    def is_modified(self) -> bool:
-        return self._saved is None or not _is_same(self.lecture, self._saved)
-
-    @property
     def unsaved(self) -> Lecture | None:
         """The lecture, if closing it would lose any work."""
-        return self.lecture if self.is_modified else None
+        return None if self._saved and _is_same(self.lecture, self._saved) else self.lecture
 
     def choose(self, number: int) -> None:
         if number != self.number and 0 <= number < len(self.lecture.scenes):

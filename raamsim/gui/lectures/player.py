@@ -128,13 +128,9 @@ class Player(QObject):
 
     def _step_off_script(self, by: int) -> None:
         """Take a step through the item that the audience asked for. Past either end, return to the script."""
-        steppers = [view.stepper for view in self.slide.views if isinstance(view, SteppingView)]
-        if not steppers:
-            self.return_to_script()
-            return
-        stepper = steppers[0]
-        is_at_end = stepper.at == stepper.last and self._has_stepped_off_script
-        if (by > 0 and is_at_end) or (by < 0 and stepper.at == 0):
+        stepper = next((view.stepper for view in self.slide.views if isinstance(view, SteppingView)), None)
+        is_at_end = stepper and stepper.at == stepper.last and self._has_stepped_off_script
+        if stepper is None or (by > 0 and is_at_end) or (by < 0 and stepper.at == 0):
             self.return_to_script()
         else:
             self._has_stepped_off_script = True

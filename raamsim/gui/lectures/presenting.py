@@ -86,9 +86,6 @@ class Presentation(QWidget):
         self._pointer = QCursor.pos()
         self._hider = QTimer(self, interval=_REMOTE_MILLISECONDS)
         self._hider.timeout.connect(self._hide_remote)
-        self.remote.asked.connect(self.remote.hide)
-        self.spotlight.lit.connect(self.remote.hide)
-        self.spotlight.lit.connect(QToolTip.hideText)
         self.remote.installEventFilter(self)
         on_screens_changed(self.fill_screens)
 
@@ -192,8 +189,10 @@ class Presentation(QWidget):
         self._hider.start()
 
     def _hide_remote(self) -> None:
-        if not self.remote.is_in_use:
-            self.remote.hide()
+        remote = self.remote
+        is_choosing = remote.views.view().isVisible() or remote.screens.view().isVisible()
+        if not (is_choosing or remote.prompt.hasFocus() or remote.underMouse()):
+            remote.hide()
             for widget in (self, *self.findChildren(Canvas)):
                 widget.setCursor(Qt.CursorShape.BlankCursor)
 
@@ -251,8 +250,6 @@ def on_screens_changed(slot: Callable[[], object]) -> None:
 class ControlBar(QFrame):
     """The bar of controls for a presentation. It also gives its window the clicker's keys."""
 
-    asked = Signal()
-
     def __init__(self, presentation: Presentation, window: QWidget) -> None:
         super().__init__(window)
         self._presentation, self._player = presentation, presentation.player
@@ -287,11 +284,6 @@ class ControlBar(QFrame):
         self._add_keys(window)
         self._shown_for: object = None
         self._player.changed.connect(self._follow)
-
-    @property
-    def is_in_use(self) -> bool:
-        lists = self.views, self.screens
-        return self.prompt.hasFocus() or self.underMouse() or any(box.view().isVisible() for box in lists)
 
     def start_asking(self) -> None:
         if self._player.document:
@@ -364,7 +356,7 @@ class ControlBar(QFrame):
             return
         if (number := self._typed_number()) is not None:
             self._stop_asking()
-            self.asked.emit()
+            self._presentation.remote.hide()
             if 1 <= number <= len(self._player.lecture.scenes):
                 self._presentation.go_to(number - 1)
             return
@@ -378,7 +370,7 @@ class ControlBar(QFrame):
             self.prompt.selectAll()  # So that another try replaces it.
         else:
             self._stop_asking()
-            self.asked.emit()
+            self._presentation.remote.hide()
 
     def _typed_number(self) -> int | None:
         """Return the scene's number that is being typed. After Return, or with a space, digits are a sentence."""
@@ -504,10 +496,9 @@ _SHADE = QColor(0, 0, 0, 130)
 class SlideSpotlight(QWidget):
     """Darkens its window, except for a circle. Clicks pass through it."""
 
-    lit = Signal()
-
-    def __init__(self, window: QWidget) -> None:
+    def __init__(self, window: Presentation) -> None:
         super().__init__(window)
+        self._window = window
         self.centre = QPoint()
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
@@ -522,7 +513,8 @@ class SlideSpotlight(QWidget):
         self.centre = mouse if self.rect().contains(mouse) else self.rect().center()
         self.setVisible(not self.is_on)
         if self.is_on:
-            self.lit.emit()
+            self._window.remote.hide()
+            QToolTip.hideText()
 
     def point_at(self, centre: QPoint) -> None:
         self.update(self._circle(_RADIUS + _RIM))

@@ -18,7 +18,6 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document, row_after
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.export.figures import file_content, image_of, pdf_writer
-from raamsim.gui.export.progress import Progress
 from raamsim.gui.export.shots import Chapter, Shot, gif_of, page_of, webp_of
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.forms import has_steps
@@ -29,6 +28,7 @@ from raamsim.gui.lectures.words import plain_title, without_stars
 from raamsim.gui.panels.panel import View
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.views.unrolled.view import UnrolledView
+from raamsim.gui.widgets.dialogs import Progress
 from raamsim.lectures.lecture import END, MOST_TITLE, Lecture, Scene
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.snapshot import Snapshot

@@ -17,7 +17,6 @@ from raamsim.gui.documents.base import Tab
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export import figures
-from raamsim.gui.export.progress import Progress, showing_progress
 from raamsim.gui.export.report import ReportTab, ask_what_to_hand_in, collect_hand_ins, pin
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.document import PLACEHOLDER
@@ -34,6 +33,7 @@ from raamsim.gui.teaching.lesson import LessonDialog, Prose
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, Member, column, describe, row
+from raamsim.gui.widgets.dialogs import Progress, showing_progress
 from raamsim.gui.widgets.keys import keys_tables
 from raamsim.lectures.lecture import END, Lecture, Scene, SceneView, write_lecture
 from raamsim.lectures.preparation import Preparation

@@ -12,10 +12,10 @@ from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.drawing.theme import look
 from raamsim.gui.export.figures import export, unseen_view
-from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.recording import record_lecture, record_view, write_handout
 from raamsim.gui.views.compare.view import CompareView
 from raamsim.gui.widgets.controls import Choice, pick_options
+from raamsim.gui.widgets.dialogs import Progress
 from raamsim.lectures.lecture import Lecture
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.figure import RECORDINGS, FigureRequest

@@ -14,7 +14,7 @@ from raamsim.data.text import counted
 from raamsim.gui.documents.recovery import LeftWork
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import drawing, look, theme
-from raamsim.gui.widgets.controls import boxed, button, clear, column, describe, label, row, scrolling
+from raamsim.gui.widgets.controls import Stretched, boxed, button, clear, column, describe, label, row, scrolling
 from raamsim.scenario import catalogue
 
 _FEWEST_ROWS = 2
@@ -76,9 +76,7 @@ class Banner(_Clickable):
         self._picture = _Illustration(name)
         lines = label(invitation, "invitation", wrap=True), label(title, "title"), label(text, wrap=True)
         words = column(None, *lines, None, spacing=2)
-        layout = row(self._picture, words, margin=8, spacing=14)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self._picture, Stretched(words), margin=8, spacing=14))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         width, height = (count * self.fontMetrics().height() for count in _BANNER_PICTURE_LINES)
@@ -93,8 +91,7 @@ class Card(_Clickable):
         name, *related = topic["scenarios"]
         scenario = catalogue.built_in(name)
         super().__init__(name, topic["title"], scenario["about"])
-        footer = row(label(f"{topic['source']}\nTrains in {topic['takes']}", "muted", wrap=True))
-        footer.setStretch(0, 1)
+        footer = row(Stretched(label(f"{topic['source']}\nTrains in {topic['takes']}", "muted", wrap=True)))
         if related:
             more = button(f"More ({len(related)})…", "Related experiments", lambda: None, "link")
             menu = QMenu(self)
@@ -111,12 +108,9 @@ class Card(_Clickable):
         self.is_later = topic.get("row") == "next"
         if self.is_later:
             words = column(title, question, None, footer, spacing=2)
-            layout: QBoxLayout = row(picture, words, margin=8)
-            layout.setStretch(0, 1)
+            self.setLayout(row(Stretched(picture), Stretched(words, 3), margin=8))
         else:
-            layout = column(title, picture, question, footer, margin=8, spacing=3)
-        layout.setStretch(1, 3)
-        self.setLayout(layout)
+            self.setLayout(column(title, Stretched(picture, 3), question, footer, margin=8, spacing=3))
 
 
 _ABOUT = "Recursive and recurrent networks, from two papers of 1991. Choose an experiment."
@@ -165,8 +159,7 @@ class Gallery(QWidget):
                 later.addLayout(self._even_row(cards[first_in_row : first_in_row + 2]))
         later.addWidget(second)
         self._left_work = column()
-        entries = column(self._left_work, self._even_row(self.banners), self._grid, later, spacing=_SPACING)
-        entries.setStretch(2, 1)
+        entries = column(self._left_work, self._even_row(self.banners), Stretched(self._grid), later, spacing=_SPACING)
         self._last_tabs, self._recent = column(), column()
         buttons = [
             button(text, tip, partial(self.commanded.emit, name))
@@ -181,8 +174,7 @@ class Gallery(QWidget):
         about = label(_ABOUT, "muted", wrap=True)
         files = self._last_tabs, " ", self._recent
         self._side = boxed(column(label("raamsim", "title"), about, " ", *buttons, *files, None))
-        layout = row(entries, self._side, margin=10, spacing=16)
-        layout.setStretch(0, 1)
+        layout = row(Stretched(entries), self._side, margin=10, spacing=16)
         self.setLayout(column(scrolling(boxed(layout))))
 
     def show_recent(self, paths: list[str]) -> None:
@@ -215,8 +207,7 @@ class Gallery(QWidget):
             text = f"raamsim stopped with unsaved work in {counted(len(left.paths), 'tab')}, last changed on {when}."
             recover = button("Recover", "Open this work, if it is yours", partial(self.recovery_chosen.emit, left))
             delete = button("Delete…", "Throw this work away", partial(self.deletion_chosen.emit, left))
-            line = row(label(text, "notice", wrap=True), recover, delete)
-            line.setStretch(0, 1)
+            line = row(Stretched(label(text, "notice", wrap=True)), recover, delete)
             self._left_work.addWidget(boxed(line))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -237,7 +228,4 @@ class Gallery(QWidget):
                 self._grid.setRowStretch(at, 1 if at < len(self.cards) / columns else 0)
 
     def _even_row(self, entries: Sequence[QWidget]) -> QBoxLayout:
-        layout = row(*entries, spacing=_SPACING)
-        for at in range(layout.count()):
-            layout.setStretch(at, 1)
-        return layout
+        return row(*map(Stretched, entries), spacing=_SPACING)

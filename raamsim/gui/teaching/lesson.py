@@ -16,7 +16,18 @@ from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import FAMILY, look
 from raamsim.gui.panels.panel import Panel, apply_edit, apply_setting
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import IconButton, boxed, button, check, clear, column, label, row, scrolling
+from raamsim.gui.widgets.controls import (
+    IconButton,
+    Stretched,
+    boxed,
+    button,
+    check,
+    clear,
+    column,
+    label,
+    row,
+    scrolling,
+)
 from raamsim.gui.widgets.keys import keys_of, with_keys
 from raamsim.runs.lessons import LessonStep, lesson_steps, seed_for, with_figures, without_figures
 from raamsim.runs.runfile import Notebook, Saved
@@ -278,9 +289,8 @@ class LessonPanel(Panel):
         self._glossary.hide()
         self.seed_button = button("Your name and seed…", "Get your own seed", partial(ask_for_seed, self, document))
         heading = column(self._count, self._title, self._notice, self.seed_button, margin=12)
-        layout = column(heading, self._area, self._glossary, row(self.back, None, self.next, margin=12), spacing=0)
-        layout.setStretchFactor(self._area, 1)
-        self.setLayout(layout)
+        foot = row(self.back, None, self.next, margin=12)
+        self.setLayout(column(heading, Stretched(self._area), self._glossary, foot, spacing=0))
 
     def rebuild(self) -> None:
         self.steps = lesson_steps(self.draft or self.document.scenario)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout
 from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
-from raamsim.gui.documents.scoring import Probing
+from raamsim.gui.documents.background import Probing
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import Bar, draw_bars

@@ -189,9 +189,9 @@ def spin(name: str, low: int, high: int, value: int, on_change: Handler = lambda
     return box
 
 
-def slider(name: str, high: int, on_change: Handler, tip: str = "") -> QSlider:
+def slider(name: str, high: int, on_change: Handler) -> QSlider:
     widget = QSlider(Qt.Orientation.Horizontal)
-    describe(widget, name, tip)
+    describe(widget, name)
     widget.setRange(0, high)
     widget.setPageStep(max(1, high // 10))
     widget.valueChanged.connect(lambda _: on_change())

@@ -1,9 +1,10 @@
-"""Short questions and messages."""
+"""Short questions and messages, the dialogs for files, and the progress of a long export."""
 
 import os
 import platform
+import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -18,11 +19,13 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QMessageBox,
+    QProgressDialog,
     QWidget,
 )
 
 from raamsim.data.files import naming, read_bytes
 from raamsim.data.spreadsheets import is_exported_workbook, names_table
+from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.widgets.controls import column, label
 from raamsim.lectures.lecture import is_pdf, open_lecture
@@ -207,8 +210,7 @@ def _description(path: Path) -> str:
     except UserError:
         with suppress(UserError):
             if not is_pdf(path):  # Any PDF would open as a lecture.
-                count = len(open_lecture(path).scenes)
-                return f"is a lecture of {count} scene{'' if count == 1 else 's'}"
+                return f"is a lecture of {counted(len(open_lecture(path).scenes), 'scene')}"
         with suppress(UserError):
             return f"is the report of {open_hand_in(path).report.student or 'a student'}"
         if _is_export(path):
@@ -233,3 +235,55 @@ def _is_export(path: Path) -> bool:
     except UserError:
         return False
     return True
+
+
+_POLL_SECONDS = 0.02
+
+
+class Cancelled(Exception):
+    """The user has stopped an export."""
+
+
+class Progress:
+    """Shows how far an export has come. With no dialog, as on the command line, it only handles Qt's events.
+
+    Views are drawn on the window's thread, so the export itself must let events through.
+    """
+
+    def __init__(self, dialog: QProgressDialog | None = None) -> None:
+        self._dialog = dialog
+
+    def show(self, text: str, share: float = 0) -> None:
+        """Say what is being done, and what share of it is finished."""
+        if self._dialog:
+            self._dialog.setLabelText(text)
+            self._dialog.setValue(round(100 * share))
+        self.check()
+
+    def check(self) -> None:
+        """Handle the events that are waiting, and raise `Cancelled` if the user has closed the dialog."""
+        QApplication.processEvents()
+        if self._dialog and self._dialog.isHidden():
+            raise Cancelled
+
+    def wait_while(self, is_busy: Callable[[], bool], share_done: Callable[[], float] | None = None) -> None:
+        while is_busy():
+            time.sleep(_POLL_SECONDS)
+            if self._dialog and share_done:
+                self._dialog.setValue(round(100 * share_done()))
+            self.check()
+
+
+@contextmanager
+def showing_progress(parent: QWidget) -> Iterator[Progress]:
+    """Show a modal dialog while the block runs. If the user cancels, the rest of the block is skipped."""
+    dialog = QProgressDialog("Starting…", "Cancel", 0, 100, parent, autoReset=False)
+    dialog.setWindowTitle("Please wait")
+    dialog.setModal(True)
+    dialog.show()
+    try:
+        with suppress(Cancelled):
+            yield Progress(dialog)
+    finally:
+        dialog.close()
+        dialog.deleteLater()

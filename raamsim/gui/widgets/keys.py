@@ -57,6 +57,13 @@ class Shortcut(NamedTuple):
         keys = self.mac_keys if on_mac and self.mac_keys else self.keys
         return keys.split("; ") if keys else []
 
+    def spelled(self, on_mac: bool) -> str:
+        keys = " or ".join(self.listed(on_mac))
+        if on_mac:
+            for name, mac_name in _MAC_NAMES.items():
+                keys = keys.replace(name, mac_name)
+        return keys
+
     def sequences(self) -> list[QKeySequence]:
         """Return the keys that the keys page lists, and then the desktop's own."""
         sequences = [QKeySequence(keys) for keys in self.listed(is_mac())]
@@ -110,20 +117,10 @@ def keys_tables(
 
 def _table(shortcuts_by_tip: dict[str, Shortcut], local_keys: dict[str, str], platforms: dict[str, bool]) -> str:
     rows = [[*platforms, "What they do"], ["---"] * (len(platforms) + 1)]
-    for tip, shortcut in shortcuts_by_tip.items():
-        cells = [_spelled(" or ".join(shortcut.listed(on_mac)), on_mac) for on_mac in platforms.values()]
-        rows.append([*cells, tip])
-    for keys, tip in local_keys.items():
-        cells = [_spelled(keys, on_mac) for on_mac in platforms.values()]
-        rows.append([*cells, tip])
+    local = [(tip, Shortcut(keys, "", None)) for keys, tip in local_keys.items()]
+    for tip, shortcut in [*shortcuts_by_tip.items(), *local]:
+        rows.append([*map(shortcut.spelled, platforms.values()), tip])
     return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
-
-
-def _spelled(keys: str, on_mac: bool) -> str:
-    if on_mac:
-        for name, mac_name in _MAC_NAMES.items():
-            keys = keys.replace(name, mac_name)
-    return keys
 
 
 class CommandsFirst(QObject):
@@ -134,10 +131,7 @@ class CommandsFirst(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._commands: dict[str, str] = {}  # Their names, by their keys.
-        for name, shortcut in SHORTCUTS.items():
-            for keys in shortcut.sequences():
-                self._commands[keys.toString()] = name
+        self._names = {keys.toString(): name for name, shortcut in SHORTCUTS.items() for keys in shortcut.sequences()}
 
     def watch(self, _old: QWidget | None, focused: QWidget | None) -> None:
         if isinstance(focused, QLineEdit | QPlainTextEdit | QAbstractSpinBox):
@@ -146,7 +140,7 @@ class CommandsFirst(QObject):
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
             return False
-        name = self._commands.get(QKeySequence(event.keyCombination()).toString())
+        name = self._names.get(QKeySequence(event.keyCombination()).toString())
         if name in ("undo", "redo"):
             return not _has_typing(field, to_undo=name == "undo")
         return name is not None

@@ -9,11 +9,11 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
 from raamsim.errors import UserError
-from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.pages import RENDERER
 from raamsim.gui.lectures.recording import is_thumbnail_final, thumbnail, write_handout
 from raamsim.gui.lectures.slide import Slide
 from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets.dialogs import Progress
 from raamsim.lectures.lecture import Lecture, Scene, open_lecture
 from raamsim.lectures.pdf import Pdf
 from raamsim.lectures.preparation import Preparation

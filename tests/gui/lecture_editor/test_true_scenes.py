@@ -9,8 +9,8 @@ from PySide6.QtCore import QRectF
 import raamsim
 from raamsim.errors import UserError
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.export.progress import Progress
 from raamsim.gui.lectures.recording import still, write_handout
+from raamsim.gui.widgets.dialogs import Progress
 from raamsim.lectures.lecture import END, Lecture, Scene, SceneView
 from raamsim.lectures.preparation import Preparation
 from raamsim.runs.edits import carried_over

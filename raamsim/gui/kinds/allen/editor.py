@@ -12,7 +12,7 @@ from raamsim.data.text import counted, tidy
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel
-from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
+from raamsim.gui.widgets.controls import Choice, Option, Stretched, button, column, label, row
 from raamsim.models.allen.family import FamilyTree, Person, particulars, spouses
 from raamsim.models.allen.taxonomy import Taxonomy
 from raamsim.scenario.corpus_edits import rules_respelled, with_split_fixed
@@ -218,9 +218,7 @@ class WorldEditor(Editor):
         delete = button("Delete rows", "Delete the chosen people or categories", self._delete_rows)
         self._count = label(tone="muted")
         controls = row(self.families, add, delete, None)
-        layout = column(controls, self.grid, self._count, self.message, margin=4)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(controls, Stretched(self.grid), self._count, self.message, margin=4))
 
     @classmethod
     def suits(cls, scenario: Scenario) -> bool:

@@ -6,9 +6,21 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QProgressBar, QWidget
 
 from raamsim.data.spec import explain
-from raamsim.gui.documents.comparing import Comparing
+from raamsim.gui.documents.background import Comparing
 from raamsim.gui.documents.document import Document
-from raamsim.gui.widgets.controls import Choice, Handler, Option, boxed, button, check, column, describe, row, spin
+from raamsim.gui.widgets.controls import (
+    Choice,
+    Handler,
+    Option,
+    Stretched,
+    boxed,
+    button,
+    check,
+    column,
+    describe,
+    row,
+    spin,
+)
 from raamsim.runs import variants
 from raamsim.scenario.schema import ComparisonPlan
 
@@ -80,9 +92,7 @@ class VariableForm(QWidget):
         describe(self.numbers, f"{title}: values", "The setting's values, separated by commas")
         self.numbers.textEdited.connect(self.changed)
         self.ticks.changed.connect(self.changed)
-        layout = row(title, self.choice, self.numbers, self.ticks)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
+        self.setLayout(row(title, self.choice, self.numbers, Stretched(self.ticks)))
 
     @property
     def name(self) -> str:
@@ -127,13 +137,11 @@ class ComparisonForm(QWidget):
             "Each seed draws its own split", "If a share is held out at random", self.changed.emit
         )
         self.joined = Ticks()
-        joining = row("Add open runs", self.joined)
-        joining.setStretch(1, 1)
+        joining = row("Add open runs", Stretched(self.joined))
         self._more, self._joining = boxed(column(self.second, self.varies_split)), boxed(joining)
         self._more.hide()
         self._joining.hide()
-        top = row(self.first, "Seeds", self.seeds, more)
-        top.setStretch(0, 1)
+        top = row(Stretched(self.first), "Seeds", self.seeds, more)
         self.setLayout(column(top, self._more, self._joining))
         for part in (self.first, self.second, self.joined):
             part.changed.connect(self.changed)
