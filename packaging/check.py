@@ -188,6 +188,10 @@ def use_command_line(laptop: Laptop) -> None:
     assert zipfile.is_zipfile(laptop.home / "sweep.xlsx")
     laptop.command("lecture", "recursion", "--out", "slides.pdf")
     assert (laptop.home / "slides.pdf").read_bytes().count(b"/Type /Page\n") > 20
+    laptop.command("lecture", "slides.pdf", "--out", "talk.lecture")
+    assert "slides.pdf" in zipfile.ZipFile(laptop.home / "talk.lecture").namelist()
+    laptop.command("figure", "stack.raam", "unrolled", "--out", "steps.gif")
+    assert Image.open(laptop.home / "steps.gif").n_frames > 5
 
 
 def look_around(laptop: Laptop) -> None:
