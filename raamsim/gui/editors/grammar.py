@@ -76,7 +76,11 @@ class GrammarOptions(QWidget):
     def use(self, grammar: Grammar) -> None:
         """Fill in the box and the controls from a grammar."""
         if grammar.grammar != self._text.toPlainText():
-            self._text.replace_text(grammar.grammar)
+            # Unlike `setPlainText`, this can be undone.
+            cursor = self._text.textCursor()
+            cursor.select(QTextCursor.SelectionType.Document)
+            cursor.insertText(grammar.grammar)
+            self._text.moveCursor(QTextCursor.MoveOperation.Start)
         self.given_text = self._text.toPlainText()
         self.makes.setCurrentIndex(list(_MAKES.values()).index(grammar.makes))
         set_quietly(self.deepest, grammar.depth)
@@ -100,13 +104,6 @@ class GrammarText(QPlainTextEdit):
         describe(self, name, tip)
         self.setAcceptDrops(False)
         self.textChanged.connect(lambda: self.setExtraSelections([]))
-
-    def replace_text(self, text: str) -> None:
-        """Replace all the text. Unlike `setPlainText`, this can be undone."""
-        cursor = self.textCursor()
-        cursor.select(QTextCursor.SelectionType.Document)
-        cursor.insertText(text)
-        self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def mark(self, fault: Token | None) -> None:
         """Highlight the token that is at fault and its line, until the text changes."""

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from raamsim.data.text import legible
 from raamsim.gui.kinds.registry import VIEWS, views_for
@@ -100,11 +100,7 @@ class WordsForm(QWidget):
         self.fields["caption"].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.hint = label(wrap=True)
         tip = "The scene opens with its title, and each press of Next adds a line"
-        self.reveals: QCheckBox = check(
-            "Next shows one line at a time",
-            tip,
-            lambda: document.change("Change revealing", reveals=self.reveals.isChecked()),
-        )
+        self.reveals = check("Next shows one line at a time", tip, self._choose_revealing)
         footer = row(self.reveals, Stretched(self.hint))
         self.setLayout(column(self._form, footer))
         document.changed.connect(self._follow)
@@ -126,6 +122,9 @@ class WordsForm(QWidget):
             if legible(field.text()) != getattr(scene, name):
                 self._show_text(name, getattr(scene, name))
         set_tone(self.hint, "", "")
+
+    def _choose_revealing(self) -> None:
+        self.document.change("Change revealing", reveals=self.reveals.isChecked())
 
     def _show_text(self, name: str, text: str) -> None:
         """Replace a field's text. The cursor keeps its distance from the end, so it stays at the change."""
@@ -174,13 +173,9 @@ class PictureForm(QWidget):
         self.first = Choice("View", self._choose_views, tip="What the scene shows")
         self.second = Choice("Second view", self._choose_views, tip="Another view of the same run, beside the first")
         tip = "A rule can choose the item, so that it suits your words however the training turns out"
-        self.example: Choice = Choice(
-            "Example", lambda: document.change("Change example", example=self.example.chosen.key), _EXAMPLES, tip
-        )
+        self.example = Choice("Example", self._choose_example, _EXAMPLES, tip)
         tip = "Each press of Next shows one more step of the item"
-        self.walks: QCheckBox = check(
-            "Next goes through the steps", tip, lambda: document.change("Change steps", walks=self.walks.isChecked())
-        )
+        self.walks = check("Next goes through the steps", tip, self._choose_walking)
         tip = "After any steps, Next trains the run while the audience watches"
         self.training = Choice("Next trains to", self._choose_training, [_NOTHING, _EPOCH, Option(END, "the end")], tip)
         self.epoch = spin("Last epoch", 1, MAX_EPOCHS, 1, self._choose_training)
@@ -242,6 +237,12 @@ class PictureForm(QWidget):
             elif box.chosen.key:
                 views.append(SceneView(view=box.chosen.key))
         self.document.change("Change view", views=views, walks=scene.walks and has_steps(views))
+
+    def _choose_example(self) -> None:
+        self.document.change("Change example", example=self.example.chosen.key)
+
+    def _choose_walking(self) -> None:
+        self.document.change("Change steps", walks=self.walks.isChecked())
 
     def _choose_training(self) -> None:
         lasts = {_NOTHING.key: None, _EPOCH.key: self.epoch.value(), END: END}

@@ -85,16 +85,12 @@ class ViewTabs(QWidget):
             self._last_keys[tab] = key
         with QSignalBlocker(self.bar):
             self.bar.setCurrentIndex(list(TABS).index(tab))
-        self._show([*_SUMMARIES, key] if key == ResultsView.key else [key])
-        return self._made[key]
-
-    def _show(self, keys: list[str]) -> None:
-        """Show these pages and hide the others."""
-        pages = [self.page(key) for key in keys]
+        keys = [*_SUMMARIES, key] if key == ResultsView.key else [key]
+        pages = [self.page(shown) for shown in keys]
         for page in self._made.values():
             if page not in pages:
                 page.hide()
-        self._summaries.setVisible(any(key in _SUMMARIES for key in keys))
+        self._summaries.setVisible(keys[0] in _SUMMARIES)
         for page in pages:
             if isinstance(page, View) and page.key in _SUMMARIES:
                 page.make_small(len(pages) > 1)
@@ -102,6 +98,7 @@ class ViewTabs(QWidget):
         self._offer_buttons()
         self._body.activate()
         self.changed.emit()
+        return self._made[key]
 
     def _listed(self) -> list[type[Page]]:
         """Return the pages that the present tab offers. An experiment's own picture comes first."""

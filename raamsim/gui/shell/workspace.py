@@ -59,7 +59,6 @@ class Workspace(Tab):
         self.across.addWidget(self.side)
         self.across.addWidget(boxed(layout, "sheet"))
         self.across.setStretchFactor(1, 1)
-        self.across.setStretchFactor(1, 1)
         self.across.splitterMoved.connect(lambda: QSettings().setValue("layout/panels", self.across.saveState()))
         self.setLayout(column(self.across))
         self._spotlight = QFrame(self)
