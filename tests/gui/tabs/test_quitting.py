@@ -13,7 +13,7 @@ from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.dialogs import file_to_save
 from raamsim.lectures.lecture import Lecture, Scene, open_lecture
 from raamsim.runs.edits import with_noise
-from raamsim.runs.runfile import open_any, write_run
+from raamsim.runs.runfile import Notebook, open_any, write_run
 
 
 def train_for(document, seconds):
@@ -154,7 +154,7 @@ def test_the_last_folder_is_not_stored(start, tmp_path, monkeypatch):
 
 
 def test_training_that_was_set_aside_never_goes_over_the_file_unasked(start, user, settle, tmp_path, slow_machine):
-    write_run(open_any("stack").snapshot, tmp_path / "a.raam")
+    write_run(open_any("stack").snapshot, tmp_path / "a.raam", Notebook(answers={"q": "earlier"}))
     window = start(tmp_path / "a.raam")
     document = window.tabs.workspace.document
     document.train(7)
