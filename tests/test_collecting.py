@@ -15,10 +15,9 @@ from helpers import trained
 import raamsim
 from raamsim.analysis.scores import scores
 from raamsim.cli import commands
-from raamsim.runs import collecting
-from raamsim.runs.collecting import collect_folder
+from raamsim.runs import hand_in as collecting
 from raamsim.runs.edits import with_noise
-from raamsim.runs.hand_in import HandIn
+from raamsim.runs.hand_in import HandIn, collect_folder
 from raamsim.runs.lessons import seed_for
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Report, Saved, write_run

@@ -96,7 +96,13 @@ def read_sheet(content: bytes) -> Sheet:
             sheets = {sheet: _cells(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
             if not sheets:
                 return []
-            chosen = _fullest(sheets)
+            lengths = {sheet: sum(map(any, rows)) for sheet, rows in sheets.items()}
+            longest = max(lengths.values())
+            enough = min(longest, _MOST_ROWS_OF_NOTES + 1)
+            full = [sheet.title for sheet, length in lengths.items() if length and length >= enough]
+            if len(full) > 1:
+                raise UserError(f"the sheets {', '.join(full)} all hold data. Save the one to import on its own.")
+            chosen = max(lengths, key=lambda sheet: lengths[sheet])
             # Without loading every cell's style, openpyxl tells neither of merged cells nor of formulas.
             with archive.open(chosen._worksheet_path) as source:
                 _complete(sheets[chosen], source)
@@ -105,16 +111,6 @@ def read_sheet(content: bytes) -> Sheet:
         raise
     except Exception as error:  # openpyxl lets every kind of error through from a damaged file.
         raise UserError(f"this is not an .xlsx workbook, or it is damaged ({error}).") from None
-
-
-def _fullest(sheets: dict[Any, Sheet]) -> Any:
-    lengths = {sheet: sum(map(any, rows)) for sheet, rows in sheets.items()}
-    longest = max(lengths.values())
-    enough = min(longest, _MOST_ROWS_OF_NOTES + 1)
-    full = [sheet.title for sheet, length in lengths.items() if length and length >= enough]
-    if len(full) > 1:
-        raise UserError(f"the sheets {', '.join(full)} all hold data. Save the one to import on its own.")
-    return max(lengths, key=lambda sheet: lengths[sheet])
 
 
 def _cells(sheet: Any) -> Sheet:

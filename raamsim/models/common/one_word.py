@@ -11,11 +11,11 @@ from raamsim.engine.layers import Floats
 from raamsim.engine.program import Item
 from raamsim.engine.tape import Tape, Vector
 from raamsim.models.common.decoding import Decoding, Level, OneUnitEach
-from raamsim.models.common.events import Decoded
 from raamsim.models.common.groups import Group
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.settings import Stage
 from raamsim.models.common.specs import Route
+from raamsim.models.common.trace_reader import Decoded
 
 
 class OneWordNetwork(Network):

@@ -15,13 +15,13 @@ from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.limits import MAX_CODE_WIDTH
 from raamsim.models.common.decoding import STOP, UNFINISHED, Decoding, Level, OneUnitEach
-from raamsim.models.common.events import Cycle, Decoded, Heard, Reused
 from raamsim.models.common.groups import Group, Place, Role
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Blueprint, Network, Query
 from raamsim.models.common.settings import Settings, Stage, setting
 from raamsim.models.common.specs import Route, TranslateSpec
 from raamsim.models.common.trace import Step
+from raamsim.models.common.trace_reader import Cycle, Decoded, Heard, Reused
 
 # A decoding that is this much longer than any item has run away.
 _RUNAWAY_RATIO = 1.25

@@ -31,7 +31,7 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweep_results import OPEN_RUN, SweepResults, as_table
 from raamsim.runs.sweeps import CURVE_SAMPLE, fingerprint, scenario_of
 from raamsim.runs.variants import NETWORK, named_values, variables
-from raamsim.scenario.networks import network_name, networks_for
+from raamsim.scenario.new import network_name, networks_for
 from raamsim.scenario.schema import ComparisonPlan
 
 SCORES, CURVES, ANSWERS = Option("scores", "Scores"), Option("curves", "Curves"), Option("answers", "Answers")
@@ -201,7 +201,13 @@ class CompareView(View):
         self.contenders, self.plot = findings.contenders_of(self.results) if self.results else [], None
         mode, has_scores = self.mode.chosen, bool(self.results and self.results.finished)
         if self.results and has_scores:
-            self._offer_plots(self.results)
+            self._offer(self.axis, plots.axes_of(self.results), plots.usual_axis(self.results, self.form.plan.by))
+            measures = plots.measures_of(self.results, self.axis.chosen.key, self.network.tasks)
+            usual = plots.usual_measure(self.results, measures, self.network.main_task.score_name)
+            self._offer(self.measure, measures, usual)
+            self.plot = plots.plot_of(self.results, self.axis.chosen.key, *self.measure.chosen)
+            if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
+                self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
         if mode == ANSWERS:
             for contender in self.contenders[:_MOST_RESPONDENTS]:
                 is_new = all(contender.name != one.contender.name for one in self.respondents)
@@ -269,14 +275,6 @@ class CompareView(View):
             choice.clear()
             key = next(key for key in [*self._wanted, usual] if key in titles)
             choice.offer([Option(*pair) for pair in titles.items()], titles[key])
-
-    def _offer_plots(self, results: SweepResults) -> None:
-        self._offer(self.axis, plots.axes_of(results), plots.usual_axis(results, self.form.plan.by))
-        measures = plots.measures_of(results, self.axis.chosen.key, self.network.tasks)
-        self._offer(self.measure, measures, plots.usual_measure(results, measures, self.network.main_task.score_name))
-        self.plot = plots.plot_of(results, self.axis.chosen.key, *self.measure.chosen)
-        if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
-            self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
 
     def _weights_of(self, outcome: Report) -> Snapshot | None:
         """Return a run's trained network, if it is of the latest training and was kept."""

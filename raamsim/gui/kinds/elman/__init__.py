@@ -1,1 +1,0 @@
-"""The views that suit Elman's network alone."""

@@ -1,1 +1,0 @@
-"""The views and drawings that only the gated network has."""

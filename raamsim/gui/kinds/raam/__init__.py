@@ -1,1 +1,0 @@
-"""The drawings that only a RAAM has."""

@@ -1,1 +1,0 @@
-"""The drawings that only the tree network has."""

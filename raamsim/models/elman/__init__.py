@@ -1,1 +1,0 @@
-"""Elman's simple recurrent network, which predicts the next word."""

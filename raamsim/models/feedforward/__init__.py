@@ -1,1 +1,0 @@
-"""The simplest network: one word in, one hidden layer, one word out."""
