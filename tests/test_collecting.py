@@ -15,7 +15,6 @@ from helpers import trained
 import raamsim
 from raamsim.analysis.scores import scores
 from raamsim.cli import commands
-from raamsim.runs import hand_in as collecting
 from raamsim.runs.edits import with_noise
 from raamsim.runs.hand_in import HandIn, collect_folder
 from raamsim.runs.lessons import seed_for
@@ -122,7 +121,7 @@ def test_cancel_does_not_wait_for_the_run_that_is_being_scored(large_hand_in, mo
         stop.set()
         scored.append(scores(network, most))
 
-    monkeypatch.setattr(collecting, "scores", cancelled_while_scoring)
+    monkeypatch.setattr("raamsim.runs.hand_in.scores", cancelled_while_scoring)
     with pytest.raises(raamsim.UserError, match="cancelled"):
         collecting.collect_folder(large_hand_in, stop=stop)
     assert not scored

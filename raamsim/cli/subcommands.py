@@ -13,8 +13,7 @@ from rich.console import Console
 
 from raamsim.analysis.requests import Analogy, Similar, answer_texts, as_asked, is_reworded, understood, wrong_outputs
 from raamsim.cli.terminal import FILE, StopRequest, print_table, progress_bar, tell
-from raamsim.data.files import decode_text
-from raamsim.data.spreadsheets import write_table
+from raamsim.data.files import decode_text, write_table
 from raamsim.data.text import counted
 from raamsim.engine.learner import Learner
 from raamsim.engine.processor import OTHER_ROUNDING

@@ -15,8 +15,7 @@ from itertools import chain, groupby, islice, pairwise, takewhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from raamsim.data.files import ZIP_START, FileKind, decode_text, read_bytes, require_kind
-from raamsim.data.spreadsheets import read_sheet
+from raamsim.data.files import ZIP_START, FileKind, decode_text, read_bytes, read_sheet, require_kind
 from raamsim.data.text import excerpt, plain_words, without_accents
 from raamsim.errors import UserError
 from raamsim.importing.options import Options, TwoReadings

@@ -22,9 +22,18 @@ from typing import Literal, NamedTuple
 import jinja2
 
 from raamsim.analysis.scores import SAMPLE, scores, work_per_row
-from raamsim.data.files import ZIP_START, kind_of, naming, open_zip, read_bytes, write_atomically
+from raamsim.data.files import (
+    ZIP_START,
+    has_first_headings,
+    kind_of,
+    names_table,
+    naming,
+    open_zip,
+    read_bytes,
+    write_atomically,
+    write_table,
+)
 from raamsim.data.spec import Spec, explain
-from raamsim.data.spreadsheets import has_first_headings, names_table, write_table
 from raamsim.data.text import counted, legible, listed, percent
 from raamsim.errors import UserError
 from raamsim.interruption import interrupted_by

@@ -10,9 +10,8 @@ from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.background import Probing
-from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import Frame
-from raamsim.gui.drawing.marks import Bar, draw_bars
+from raamsim.gui.drawing.marks import Bar, Chart, draw_bars
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import Table, View, named_rows
 from raamsim.gui.widgets.controls import Choice, Option

@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit
 
-from raamsim.data.spreadsheets import write_table
+from raamsim.data.files import write_table
 from raamsim.data.text import counted, listed
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
@@ -19,7 +19,7 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import menu_button
 from raamsim.gui.panels.panel import State, Table, View
-from raamsim.gui.views.compare import findings, plots
+from raamsim.gui.views.compare import findings
 from raamsim.gui.views.compare.answers import Respondent, answers_frame, disagreements, draw_answers, draw_large_answers
 from raamsim.gui.views.compare.drawing import draw_cards, draw_curves, draw_plot
 from raamsim.gui.views.compare.form import ComparisonForm
@@ -54,7 +54,7 @@ class CompareView(View):
     def build(self) -> None:
         self.comparing, self.form = self.document.comparing, ComparisonForm(self.document)
         self.results: SweepResults | None = None
-        self.plot: plots.Plot | None = None
+        self.plot: findings.Plot | None = None
         self.contenders: list[findings.Contender] = []
         self.respondents: list[Respondent] = []
         self._listed: list[SweepResults] = []
@@ -201,11 +201,11 @@ class CompareView(View):
         self.contenders, self.plot = findings.contenders_of(self.results) if self.results else [], None
         mode, has_scores = self.mode.chosen, bool(self.results and self.results.finished)
         if self.results and has_scores:
-            self._offer(self.axis, plots.axes_of(self.results), plots.usual_axis(self.results, self.form.plan.by))
-            measures = plots.measures_of(self.results, self.axis.chosen.key, self.network.tasks)
-            usual = plots.usual_measure(self.results, measures, self.network.main_task.score_name)
+            self._offer(self.axis, findings.axes_of(self.results), findings.usual_axis(self.results, self.form.plan.by))
+            measures = findings.measures_of(self.results, self.axis.chosen.key, self.network.tasks)
+            usual = findings.usual_measure(self.results, measures, self.network.main_task.score_name)
             self._offer(self.measure, measures, usual)
-            self.plot = plots.plot_of(self.results, self.axis.chosen.key, *self.measure.chosen)
+            self.plot = findings.plot_of(self.results, self.axis.chosen.key, *self.measure.chosen)
             if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
                 self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
         if mode == ANSWERS:
@@ -338,7 +338,7 @@ class CompareView(View):
         typed = [f"{form.first.choice.chosen.label.lower()} {listed(form.first.values)}"] if form.first.name else []
         return f"Ready to compare: {listed(ticked or typed or [counted(form.seeds.value(), 'seed')], 6)}"
 
-    def _key(self, plot: plots.Plot) -> list[Entry]:
+    def _key(self, plot: findings.Plot) -> list[Entry]:
         key = [Entry("■", marks[0].colour, name) for name, marks in plot.series.items() if marks and name]
         key = key if len(key) > 1 and not plot.positions else []
         if any(mark.stands_in for mark in plot.marks):
