@@ -123,7 +123,7 @@ def test_cancel_does_not_wait_for_the_run_that_is_being_scored(large_hand_in, mo
 
     monkeypatch.setattr("raamsim.runs.hand_in.scores", cancelled_while_scoring)
     with pytest.raises(raamsim.UserError, match="cancelled"):
-        collecting.collect_folder(large_hand_in, stop=stop)
+        collect_folder(large_hand_in, stop=stop)
     assert not scored
 
 
