@@ -13,7 +13,7 @@ import numpy as np
 import raamsim
 from raamsim.analysis.requests import reply, understood
 from raamsim.data.grammar.source import EXAMPLES
-from raamsim.models.elman import word_patterns
+from raamsim.models.elman.measurements import word_patterns
 from raamsim.models.registry import narrator_of
 from raamsim.runs.edits import with_lesions
 from raamsim.runs.lessons import figure_text

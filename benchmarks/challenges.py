@@ -16,7 +16,7 @@ import raamsim
 from raamsim.runs.run import Run
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import built_in
-from raamsim.scenario.new import networks_for, with_network
+from raamsim.scenario.networks import networks_for, with_network
 from raamsim.tasks.scores import share
 
 SEEDS, TUNING_SEEDS = range(1, 6), (101, 102)

@@ -18,7 +18,7 @@ from window import in_own_process, pause, settle
 from workloads import long_trees, random_pairs
 
 import raamsim
-from raamsim.data.files import write_table
+from raamsim.data.spreadsheets import write_table
 from raamsim.engine.learner import Learner
 from raamsim.scenario import catalogue
 

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from raamsim.models import registry
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import built_in, scenario_from
-from raamsim.scenario.new import with_network
+from raamsim.scenario.networks import with_network
 
 PAGE = (Path(__file__).parent.parent / "docs/add-a-model.md").read_text(encoding="utf-8")
 FOLDER, REGISTRY_LINE = re.findall(r"^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)

@@ -13,7 +13,7 @@ import numpy as np
 import raamsim
 from raamsim.data.files import write_atomically
 from raamsim.runs.run import Run
-from raamsim.scenario.new import plan_of
+from raamsim.scenario.networks import plan_of
 
 
 def trained(name, recipe="quick", epochs=None):

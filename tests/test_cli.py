@@ -299,5 +299,5 @@ def test_a_signal_keeps_a_sweeps_finished_runs_and_the_old_table(tmp_path, name)
 @pytest.mark.parametrize("command", [["train", "stack"], ["replicate", "stack", "--seeds", 1]])
 @pytest.mark.parametrize("notice", ["", "It rounds differently."])
 def test_a_processor_that_rounds_differently_is_named(command, notice, monkeypatch):
-    monkeypatch.setattr("raamsim.cli.subcommands.OTHER_ROUNDING", notice)
+    monkeypatch.setattr("raamsim.cli.training.OTHER_ROUNDING", notice)
     assert ("rounds differently" in cli(*command, "--set", "epochs=1").stderr) == bool(notice)

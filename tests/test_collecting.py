@@ -15,8 +15,10 @@ from helpers import trained
 import raamsim
 from raamsim.analysis.scores import scores
 from raamsim.cli import commands
+from raamsim.runs import collecting
+from raamsim.runs.collecting import collect_folder
 from raamsim.runs.edits import with_noise
-from raamsim.runs.hand_in import HandIn, collect_folder
+from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import seed_for
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Report, Saved, write_run
@@ -121,9 +123,9 @@ def test_cancel_does_not_wait_for_the_run_that_is_being_scored(large_hand_in, mo
         stop.set()
         scored.append(scores(network, most))
 
-    monkeypatch.setattr("raamsim.runs.hand_in.scores", cancelled_while_scoring)
+    monkeypatch.setattr(collecting, "scores", cancelled_while_scoring)
     with pytest.raises(raamsim.UserError, match="cancelled"):
-        collect_folder(large_hand_in, stop=stop)
+        collecting.collect_folder(large_hand_in, stop=stop)
     assert not scored
 
 

@@ -12,7 +12,8 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.utils.escape import unescape
 from test_cli import cli, process
 
-from raamsim.data.files import from_spreadsheet, spreadsheet_cell, spreadsheet_text, write_table
+from raamsim.data.files import from_spreadsheet, spreadsheet_cell, spreadsheet_text
+from raamsim.data.spreadsheets import write_table
 from raamsim.errors import UserError
 from raamsim.gui.widgets.dialogs import what_is_replaced
 from raamsim.runs.outputs import check_table

@@ -40,10 +40,9 @@ def imports():
 
 
 def kind_of(module):
-    """Return the kind of network that a module belongs to, or None for shared code."""
+    """Return the kind of network in whose folders a module lies, or None for shared code."""
     match = re.match(r"raamsim\.(?:models|gui\.kinds)\.(\w+)", module)
-    kinds = {path.stem for path in (SOURCE / "models").iterdir()} - {"common", "registry"}
-    return match[1] if match and match[1] in kinds else None
+    return match[1] if match and match[1] != "common" and (SOURCE / "models" / match[1]).is_dir() else None
 
 
 def test_every_file_of_code_is_installed():

@@ -6,8 +6,10 @@ from typing import Any
 import click
 from threadpoolctl import threadpool_limits
 
-from raamsim.cli.subcommands import ask, collect, draw_for_python, figure, import_file, lecture, replicate, train
+from raamsim.cli.importing import collect, import_file
+from raamsim.cli.showing import ask, draw_for_python, figure, lecture
 from raamsim.cli.terminal import prepare_output
+from raamsim.cli.training import replicate, train
 from raamsim.errors import UserError
 from raamsim.gui.shell.launch import launch
 from raamsim.scenario import catalogue

@@ -121,18 +121,7 @@ class Language:
         self.is_tree = is_tree or valence > 0
 
     def parse(self, text: str) -> Structure:
-        if not self.is_tree:
-            return self._parse_sentence(text)
-        tree = self.written_tree(text)
-        is_ragged = self.notation.nodes == "ragged"
-        for _, node in nodes(tree) if self.valence else ():
-            if len(node) > self.valence or (len(node) < self.valence and not is_ragged):
-                wanted = f"{self.valence} at most" if is_ragged else self.valence
-                raise UserError(
-                    f"{excerpt(self.show(node))} has {len(node)} in its brackets, "
-                    f"but this network's trees have {wanted} in each pair."
-                )
-        return map_words(tree, self._one_word)
+        return self._parse_tree(text) if self.is_tree else self._parse_sentence(text)
 
     def show(self, structure: Structure) -> str:
         if self.is_tree:
@@ -225,6 +214,18 @@ class Language:
         if len(words) > most:
             raise UserError(f"A sentence may have {most} {self.notation.unit}s at most.")
         return words
+
+    def _parse_tree(self, text: str) -> Structure:
+        tree = self.written_tree(text)
+        is_ragged = self.notation.nodes == "ragged"
+        for _, node in nodes(tree) if self.valence else ():
+            if len(node) > self.valence or (len(node) < self.valence and not is_ragged):
+                wanted = f"{self.valence} at most" if is_ragged else self.valence
+                raise UserError(
+                    f"{excerpt(self.show(node))} has {len(node)} in its brackets, "
+                    f"but this network's trees have {wanted} in each pair."
+                )
+        return map_words(tree, self._one_word)
 
     def _one_word(self, token: str) -> str:
         words = self._look_up(token if token in self.vocabulary.number else tidy(token))

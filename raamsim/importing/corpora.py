@@ -19,18 +19,9 @@ from raamsim.data.spec import explain
 from raamsim.data.text import Capitals, as_one_word, counted, excerpt, legible, listed, plain_words, tidy
 from raamsim.data.trees import bracketed_or_word, leaves, map_words, parse_tree_or_word
 from raamsim.errors import UserError
+from raamsim.importing.columns import LONGEST_NAME, ROWS_ABOVE_HEADER, cell, find_columns, is_heading
 from raamsim.importing.options import Candidate, Options, Reading, TwoReadings, word_fault
-from raamsim.importing.tables import (
-    LINES_LISTED,
-    LONGEST_NAME,
-    ROWS_ABOVE_HEADER,
-    Row,
-    cell,
-    find_columns,
-    is_heading,
-    read_table,
-    text_rows,
-)
+from raamsim.importing.tables import LINES_LISTED, Row, read_table, text_rows
 from raamsim.importing.tree_files import (
     gives_node_answers,
     is_tree_table,

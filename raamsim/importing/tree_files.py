@@ -29,8 +29,9 @@ from raamsim.data.trees import (
     unlabelled,
 )
 from raamsim.errors import UserError
+from raamsim.importing.columns import cell, column_names, find_columns, split_at_first_item
 from raamsim.importing.options import Candidate, Options, Reading, TwoReadings, word_fault
-from raamsim.importing.tables import Row, cell, column_names, find_columns, split_at_first_item
+from raamsim.importing.tables import Row
 from raamsim.limits import MAX_PORTS, MAX_SENTENCE_WORDS, MAX_TREE_DEPTH, MAX_TREE_WORDS, MAX_VALENCE
 
 Brackets = Literal["()", "[]"]

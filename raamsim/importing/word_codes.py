@@ -11,7 +11,8 @@ from raamsim.data.lexicon import BitField, Lexicon
 from raamsim.data.spec import explain
 from raamsim.data.text import counted, excerpt, tidy
 from raamsim.errors import UserError
-from raamsim.importing.tables import Row, read_table, split_at_first_item
+from raamsim.importing.columns import split_at_first_item
+from raamsim.importing.tables import Row, read_table
 from raamsim.limits import MAX_WORDS
 
 # word2vec's first line holds two counts. Then each line is a word and its numbers, separated by spaces.

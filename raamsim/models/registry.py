@@ -8,17 +8,17 @@ from pydantic import create_model
 from raamsim.data.corpus import Corpus, ItemSource
 from raamsim.data.grammar.source import Grammar
 from raamsim.models.allen.kind import RECURRENT
-from raamsim.models.attention import ATTENTION
+from raamsim.models.attention.network import ATTENTION
 from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Network
 from raamsim.models.common.settings import Setting, Settings
-from raamsim.models.elman import ELMAN
-from raamsim.models.feedforward import FEED_FORWARD
-from raamsim.models.gated import GATED
-from raamsim.models.raam.network import RAAM
-from raamsim.models.transformer import TRANSFORMER
-from raamsim.models.tree import TREE
+from raamsim.models.elman.kind import ELMAN
+from raamsim.models.feedforward.network import FEED_FORWARD
+from raamsim.models.gated.network import GATED
+from raamsim.models.raam.kind import RAAM
+from raamsim.models.transformer.network import TRANSFORMER
+from raamsim.models.tree.network import TREE
 from raamsim.tasks.task import Task
 
 KINDS: dict[str, NetworkKind] = {}

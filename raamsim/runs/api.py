@@ -18,8 +18,8 @@ from raamsim.importing.options import Kind, Options, TwoReadings
 from raamsim.importing.tree_files import starts_tree
 from raamsim.limits import MAX_ITEMS, MAX_PORTS, MAX_TREE_DEPTH
 from raamsim.runs.arguments import as_count, as_dict, as_list, as_name, as_path, as_text, refusal
+from raamsim.runs.collecting import collect_folder
 from raamsim.runs.edits import fresh_after_edit
-from raamsim.runs.hand_in import collect_folder
 from raamsim.runs.run import Run, one_blas_thread, open_run, warn_about_split
 from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweep_results import SweepResults

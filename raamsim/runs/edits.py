@@ -18,8 +18,8 @@ from raamsim.models.common.groups import Group, units_by_word
 from raamsim.models.common.network import Network
 from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.data_edits import without_codes
 from raamsim.scenario.schema import Scenario
+from raamsim.scenario.word_edits import without_codes
 
 _SPLIT_SETTINGS = "test_share", "split_seed"
 _LEARNED_BY_HAND = re.compile(r'learned "(.*)" by hand')

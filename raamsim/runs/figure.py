@@ -13,7 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from raamsim.data.files import names_table, write_atomically
+from raamsim.data.files import write_atomically
+from raamsim.data.spreadsheets import names_table
 from raamsim.errors import UserError
 from raamsim.limits import FIGURE_HEIGHTS, FIGURE_WIDTHS
 from raamsim.runs.arguments import as_path, as_texts

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
-from raamsim.data.files import has_first_headings, is_exported_workbook, naming, open_zip, require_writable
+from raamsim.data.files import naming, open_zip, require_writable
+from raamsim.data.spreadsheets import has_first_headings, is_exported_workbook
 from raamsim.errors import UserError
 from raamsim.limits import MAX_FILE_BYTES
 from raamsim.runs.runfile import Allowance, explaining_damage, writings_in

@@ -44,7 +44,8 @@ from raamsim.models.registry import SETTINGS
 from raamsim.runs.snapshot import Point, Position, SettingValue, Snapshot
 from raamsim.runs.sweep_results import SweepResults
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import built_in, parse_json, scenario_from, scenario_text, speed_key, upgraded_answers
+from raamsim.scenario.jsonfile import built_in, parse_json, scenario_from, scenario_text
+from raamsim.scenario.migrations import speed_key, upgraded_answers
 from raamsim.scenario.schema import FORMAT
 from raamsim.tasks.scores import Count
 

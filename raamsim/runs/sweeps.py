@@ -28,7 +28,7 @@ from raamsim.runs.variants import (
     variant,
     with_codes_for_seed,
 )
-from raamsim.scenario.new import network_name
+from raamsim.scenario.networks import network_name
 from raamsim.scenario.schema import Scenario
 from raamsim.tasks.scores import Scores, share
 

@@ -12,9 +12,10 @@ from raamsim.errors import UserError
 from raamsim.models.common.settings import MAX_EPOCHS
 from raamsim.runs.arguments import as_dict, as_json, as_list, as_name
 from raamsim.runs.snapshot import stage_lengths
-from raamsim.scenario.data_edits import with_generated_codes, with_matrix, with_split
-from raamsim.scenario.new import designs_for, networks_for, with_design, with_network, with_stages
+from raamsim.scenario.corpus_edits import with_split
+from raamsim.scenario.networks import designs_for, networks_for, with_design, with_network, with_stages
 from raamsim.scenario.schema import Scenario
+from raamsim.scenario.word_edits import with_generated_codes, with_matrix
 
 NETWORK, CODES, DESIGN, CURRICULUM = "network", "codes", "design", "curriculum"
 OWN_TITLE = "the run's own"

@@ -51,7 +51,7 @@ class ComparisonPlan(Spec):
 class Scenario(Spec):
     """An experiment: a network, its data, and one or two ways of training it."""
 
-    # A file of an earlier format has been brought up to date by now.
+    # A file of an earlier format has been through `migrations` by now.
     format: Annotated[Literal[1, 2, 3], AfterValidator(lambda _: FORMAT)]
     name: Name
     title: str = ""

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import raamsim
 from raamsim.analysis.requests import Analogy, as_asked, is_reworded, reply, status_of
-from raamsim.cli.subcommands import ask
+from raamsim.cli.showing import ask
 from raamsim.data.asking import Phrasebook, Refusal
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text

@@ -14,7 +14,7 @@ from raamsim.importing.corpora import import_file, import_text
 from raamsim.importing.options import Options, TwoReadings
 from raamsim.models.registry import narrator_of
 from raamsim.runs.run import Run
-from raamsim.scenario import data_edits
+from raamsim.scenario import corpus_edits, word_edits
 from raamsim.scenario.jsonfile import scenario_from, scenario_text
 from raamsim.scenario.new import imported, likely_data_kind, new_scenario
 
@@ -118,7 +118,7 @@ def test_formulas_come_before_requests():
 
 
 def test_the_corpus_editor_reads_like_the_file():
-    sums = data_edits.with_cells(scenario_of("arithmetic.tsv", "questions"), {(4, 0): "(1 - 2.5)?", (4, 1): "-1.5"})
+    sums = corpus_edits.with_cells(scenario_of("arithmetic.tsv", "questions"), {(4, 0): "(1 - 2.5)?", (4, 1): "-1.5"})
     assert sums.corpus.rows[4] == ["( 1 - 2.5 )", "-1.5"]
     for name, kind, text, words, shown in [
         ("brackets.txt", "sentences", "[a] * -b", ["[", "]", "*", "-b"], "[ a ] * -b"),
@@ -127,14 +127,14 @@ def test_the_corpus_editor_reads_like_the_file():
     ]:
         scenario = scenario_of(name, kind)
         [column], cells = scenario.corpus.columns, {(0, 0): text}
-        assert data_edits.new_words(scenario, cells) == {column: words}
-        edited = data_edits.with_cells(data_edits.with_words(scenario, column, words), cells)
+        assert corpus_edits.new_words(scenario, cells) == {column: words}
+        edited = corpus_edits.with_cells(word_edits.with_words(scenario, column, words), cells)
         assert edited.build().dataset.text(column, 0) == shown
 
 
 def test_a_tree_s_word_may_not_hold_its_brackets():
     with pytest.raises(UserError, match="holds brackets"):
-        data_edits.with_words(scenario_of("logic.txt", "trees"), "tree", ["f(x)"]).build()
+        word_edits.with_words(scenario_of("logic.txt", "trees"), "tree", ["f(x)"]).build()
 
 
 def test_a_scenario_without_a_notation_drops_all_punctuation():
@@ -233,10 +233,10 @@ def test_trees_that_differ_only_in_their_brackets_stay_apart():
 
 
 def test_words_without_a_class_join_those_in_whose_place_they_stand():
-    scenario = data_edits.with_lexicon(
+    scenario = word_edits.with_lexicon(
         typed("dog runs\ncat runs\ncat sits", "sentences"), "sentence", classes={"dog": "noun"}
     )
-    classes = data_edits.with_generated_codes(scenario, "sentence", "by class").lexicons["sentence"].classes
+    classes = word_edits.with_generated_codes(scenario, "sentence", "by class").lexicons["sentence"].classes
     assert classes == {"dog": "noun", "cat": "noun", "runs": "like runs", "sits": "like runs"}
 
 

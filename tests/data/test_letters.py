@@ -18,7 +18,7 @@ from raamsim.data.lexicon import Vocabulary
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
-from raamsim.scenario import data_edits
+from raamsim.scenario import corpus_edits, word_edits
 from raamsim.scenario.new import imported, likely_data_kind
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -156,12 +156,12 @@ def test_reversed_strings_are_not_taken_for_swapped_columns(tmp_path):
 
 def test_edits_are_read_as_letters():
     gated = raamsim.from_pairs(DATES, letters=True, network="gated").scenario
-    edited = data_edits.with_cells(gated, {(3, 0): "9  JUNE 2021", (3, 1): "2021-06-09"})
+    edited = corpus_edits.with_cells(gated, {(3, 0): "9  JUNE 2021", (3, 1): "2021-06-09"})
     assert edited.build().dataset.text("source", 3) == "9 JUNE 2021"
 
     raam = raamsim.from_pairs(DATES, letters=True).scenario
-    assert data_edits.new_words(raam, {(0, 0): "3 Mar 2021"}) == {"source": ["r"]}
-    renamed = data_edits.with_word_renamed(raam, "source", "y", "i")
+    assert corpus_edits.new_words(raam, {(0, 0): "3 Mar 2021"}) == {"source": ["r"]}
+    renamed = word_edits.with_word_renamed(raam, "source", "y", "i")
     assert renamed.build().dataset.text("source", 0) == renamed.examples[0] == "3 Mai 2021"
     with pytest.raises(UserError, match="one character"):
-        data_edits.with_word_renamed(raam, "source", "y", "aa")
+        word_edits.with_word_renamed(raam, "source", "y", "aa")

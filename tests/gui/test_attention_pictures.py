@@ -7,12 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from raamsim.gui.kinds import attention, transformer
+from raamsim.gui.kinds.attention import drawings as attention
+from raamsim.gui.kinds.transformer import drawings as transformer
 from raamsim.runs.edits import with_noise
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.jsonfile import built_in
-from raamsim.scenario.new import with_network
+from raamsim.scenario.networks import with_network
 
 BOTH = ["attention", "transformer"]
 

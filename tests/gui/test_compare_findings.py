@@ -2,15 +2,8 @@
 
 import pytest
 
-from raamsim.gui.views.compare.findings import (
-    cautions,
-    contenders_of,
-    headline,
-    headline_for_each_network,
-    method_note,
-    plot_of,
-    usual_axis,
-)
+from raamsim.gui.views.compare.findings import cautions, contenders_of, headline, headline_for_each_network, method_note
+from raamsim.gui.views.compare.plots import plot_of, usual_axis
 from raamsim.runs.sweep_results import SweepResults, Variable
 
 pytestmark = pytest.mark.usefixtures("app")

@@ -13,7 +13,7 @@ from raamsim.gui.editors.designer import StageDialog
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario.jsonfile import built_in
-from raamsim.scenario.new import flaws_of
+from raamsim.scenario.networks import flaws_of
 
 
 def why_greyed(choice, at):

@@ -5,7 +5,7 @@ from looking import drawn_texts, layout_problems
 
 from raamsim.gui.drawing.frame import ColourScale, Entry, Frame, Verdict, draw_frame
 from raamsim.gui.drawing.painter import Canvas, band, wrapped
-from raamsim.gui.kinds.raam import RaamNetworkView
+from raamsim.gui.kinds.raam.views import RaamNetworkView
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.views.network import NetworkView
 from raamsim.scenario.jsonfile import built_in

@@ -13,7 +13,7 @@ from raamsim.runs.results import report
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, open_any
 from raamsim.runs.sweep_results import SweepResults
-from raamsim.scenario.data_edits import without_rows, written_out
+from raamsim.scenario.corpus_edits import without_rows, written_out
 
 
 @pytest.mark.parametrize(

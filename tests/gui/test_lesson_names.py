@@ -13,7 +13,7 @@ from raamsim.gui.widgets.controls import Choice
 from raamsim.runs.lessons import lesson_steps
 from raamsim.runs.runfile import read_run, write_run
 from raamsim.scenario import catalogue
-from raamsim.scenario.jsonfile import upgraded, upgraded_answers, with_stable_names
+from raamsim.scenario.migrations import upgraded, upgraded_answers, with_stable_names
 
 RELEASED = Path(__file__).parents[1] / "scenario/formats/1"
 SPEEDS = ["a word at a time", "3 items a second", "1 epoch a second"]

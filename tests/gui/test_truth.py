@@ -14,12 +14,12 @@ from raamsim.models.registry import narrator_of
 from raamsim.runs.edits import with_noise
 from raamsim.runs.run import Run
 from raamsim.runs.sweeps import differences_between
-from raamsim.scenario import data_edits
+from raamsim.scenario import corpus_edits, word_edits
 
 
 def other_codes(workspace):
     [name] = workspace.document.scenario.lexicons
-    edit = lambda scenario: data_edits.with_generated_codes(scenario, name, "binary")  # noqa: E731
+    edit = lambda scenario: word_edits.with_generated_codes(scenario, name, "binary")  # noqa: E731
     assert apply_edit(workspace, workspace.document, "Generate", edit)
 
 
@@ -90,7 +90,7 @@ def test_the_timeline_cannot_lead_back_to_weights_that_saw_a_held_out_item(opene
     document.train(20)
     settle(document)
     document.rewind(0)
-    apply_edit(workspace, document, "Split", lambda scenario: data_edits.with_held_out(scenario, np.arange(7) == 0))
+    apply_edit(workspace, document, "Split", lambda scenario: corpus_edits.with_held_out(scenario, np.arange(7) == 0))
     assert "would count as unseen" in user.asked[-1]
     assert not any(snapshot.is_trained for snapshot in document.trainer.timeline)
 

@@ -7,7 +7,8 @@ from raamsim.analysis.scores import aspects, baseline
 from raamsim.errors import UserError
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import built_in
-from raamsim.scenario.new import network_name, networks_for, with_grammar, with_network
+from raamsim.scenario.networks import network_name, networks_for, with_network
+from raamsim.scenario.new import with_grammar
 from raamsim.tasks.scores import share
 
 pytestmark = pytest.mark.filterwarnings("ignore")

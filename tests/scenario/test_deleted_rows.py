@@ -7,7 +7,7 @@ import raamsim
 from raamsim.analysis.requests import answer, status_of
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.runfile import read_run, run_bytes
-from raamsim.scenario import data_edits
+from raamsim.scenario import corpus_edits, word_edits
 
 SENTENCES = ["a dog sees the cat", "the cat sees a dog", "the dog runs", "a cat runs"]
 TREES = ["((a dog) (sees cats))", "((the cats) (sees dog))", "((the dog) runs)", "((a cats) runs)"]
@@ -27,7 +27,7 @@ def edited(snapshot, scenario):
 
 def without_first_row(run):
     run.train(epochs=2)
-    return edited(run.snapshot, data_edits.without_rows(run.scenario, {0}))
+    return edited(run.snapshot, corpus_edits.without_rows(run.scenario, {0}))
 
 
 def reopened(snapshot):
@@ -35,7 +35,7 @@ def reopened(snapshot):
 
 
 def with_row(scenario, cells):
-    return data_edits.with_cells(scenario, {(len(scenario.corpus.rows), at): cell for at, cell in enumerate(cells)})
+    return corpus_edits.with_cells(scenario, {(len(scenario.corpus.rows), at): cell for at, cell in enumerate(cells)})
 
 
 def status(snapshot, text):
@@ -67,8 +67,8 @@ def test_fingerprints_follow_a_renamed_word_and_one_that_is_typed_in_again():
     after = reopened(without_first_row(raamsim.from_sentences(["zelda sees the dog", *SENTENCES])))
     assert "zelda" not in unpacked(run_bytes(after))
     [lexicon] = after.scenario.lexicons
-    after = reopened(edited(after, data_edits.with_word_renamed(after.scenario, lexicon, "dog", "hound")))
-    after = edited(after, data_edits.with_words(after.scenario, lexicon, ["zelda", "yves"]))
+    after = reopened(edited(after, word_edits.with_word_renamed(after.scenario, lexicon, "dog", "hound")))
+    after = edited(after, word_edits.with_words(after.scenario, lexicon, ["zelda", "yves"]))
     assert [status(after, f"{name} sees the hound") for name in ("zelda", "yves")] == ["trained on", "new"]
     assert answer(after.network, after.network.query("zelda sees yves")).untaught_words == ["yves"]
 
@@ -76,8 +76,8 @@ def test_fingerprints_follow_a_renamed_word_and_one_that_is_typed_in_again():
 def test_a_word_that_no_row_ever_used_stays():
     run = raamsim.from_sentences(SENTENCES)
     [lexicon] = run.scenario.lexicons
-    spare = edited(run.snapshot, data_edits.with_words(run.scenario, lexicon, ["zog"]))
-    codes = edited(spare, data_edits.without_rows(spare.scenario, {2, 3})).scenario.lexicons[lexicon].codes
+    spare = edited(run.snapshot, word_edits.with_words(run.scenario, lexicon, ["zog"]))
+    codes = edited(spare, corpus_edits.without_rows(spare.scenario, {2, 3})).scenario.lexicons[lexicon].codes
     assert "zog" in codes and "runs" not in codes
 
 

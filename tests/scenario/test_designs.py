@@ -9,13 +9,13 @@ from click.testing import CliRunner
 from helpers import design_of
 
 import raamsim
-from raamsim.cli.subcommands import import_file
+from raamsim.cli.importing import import_file
 from raamsim.errors import UserError
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
 from raamsim.scenario import catalogue
 from raamsim.scenario.jsonfile import built_in, scenario_from, scenario_text
-from raamsim.scenario.new import designs_for, flaws_of, plan_of, with_design, with_stages
+from raamsim.scenario.networks import designs_for, flaws_of, plan_of, with_design, with_stages
 
 
 def assert_every_layer_learns(scenario):

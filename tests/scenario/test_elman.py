@@ -12,8 +12,8 @@ from raamsim.analysis.requests import answer
 from raamsim.data.grammar.source import Grammar
 from raamsim.errors import UserError
 from raamsim.importing.options import Options
-from raamsim.models import elman
 from raamsim.models.common.predicting import draw_rows, error_weights, passages_of
+from raamsim.models.elman import measurements
 from raamsim.models.registry import measure
 from raamsim.runs.edits import why_new_network
 from raamsim.runs.run import Run
@@ -102,9 +102,9 @@ def test_training_groups_the_words_by_class(trained):
 
 def test_the_new_word_takes_its_pattern_from_its_place(trained):
     network = trained.network
-    patterns = elman.word_patterns(network)
+    patterns = measurements.word_patterns(network)
     as_man, as_cookie = (
-        dict(patterns.ranked(elman.stand_in_pattern(network, "zog", old))) for old in ("man", "cookie")
+        dict(patterns.ranked(measurements.stand_in_pattern(network, "zog", old))) for old in ("man", "cookie")
     )
     assert "zog" not in patterns.words and as_man["man"] < as_man["cookie"] and as_cookie["cookie"] < as_cookie["man"]
 
@@ -113,7 +113,7 @@ def test_imported_sentences_are_learned(tmp_path):
     run = from_text(tmp_path, "the dog chased a cat\na cat saw the newword\nthe cat slept\nhello\n")
     run.train()
     assert run.ask("the dog") == "chased" and run.scores()["train.answer"] == (3, 3)
-    assert elman.new_word(run.network) == "newword2"
+    assert measurements.new_word(run.network) == "newword2"
 
 
 def test_a_grammar_gives_the_classes(tmp_path):

@@ -6,9 +6,9 @@ from raamsim.data.grammar.source import EXAMPLES
 from raamsim.data.hold_out import Condition, HeldOut, Rule
 from raamsim.errors import UserError
 from raamsim.importing.options import Options
-from raamsim.scenario.data_edits import with_generated_codes
 from raamsim.scenario.new import imported, likely_data_kind, with_grammar
 from raamsim.scenario.schema import Scenario
+from raamsim.scenario.word_edits import with_generated_codes
 
 PAIRED, TREES, DE_MORGAN, *_ = EXAMPLES.values()
 WITH_FOX = PAIRED.replace(grammar=PAIRED.grammar + "Noun -> 'fox' => 'kitsune'\n")

@@ -15,7 +15,7 @@ from raamsim.limits import MAX_BASE_VALUES, MAX_FIELDS, MAX_PART_BYTES, MAX_SWEE
 from raamsim.runs.edits import carried_over, fresh_after_edit
 from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import Notebook, read_run, run_bytes
-from raamsim.scenario.data_edits import with_cells, with_tag
+from raamsim.scenario.corpus_edits import with_cells, with_tag
 
 
 @pytest.fixture(scope="module")

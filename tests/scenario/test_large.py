@@ -13,7 +13,7 @@ from raamsim.data.trees import leaves
 from raamsim.engine.tape import Tape
 from raamsim.interruption import interrupted_by
 from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
-from raamsim.scenario import data_edits
+from raamsim.scenario import corpus_edits, word_edits
 
 
 def sentence(dice, letter):
@@ -96,20 +96,20 @@ def random_edit(scenario, dice, kind):
             return scenario.changed(corpus=scenario.corpus.replace(rows=respelled))
         words = other.split()
         text = other if choice == "copy" else f"({other} {other})" if kind == "trees" else " ".join(words[::-1])
-        return data_edits.with_cells(scenario, {(row, 0): text})
+        return corpus_edits.with_cells(scenario, {(row, 0): text})
     if choice == "hold":
         mask = scenario.held_out_mask()
         mask[row] = not mask[row]
-        return data_edits.with_held_out(scenario, mask)
+        return corpus_edits.with_held_out(scenario, mask)
     if choice == "delete":
-        return data_edits.without_rows(scenario, {row})
+        return corpus_edits.without_rows(scenario, {row})
     name = dice.choice(names)
     words = list(scenario.lexicons[name].codes)
     if choice == "rename":
-        return data_edits.with_word_renamed(scenario, name, dice.choice(words), f"w{dice.randrange(10**6)}")
+        return word_edits.with_word_renamed(scenario, name, dice.choice(words), f"w{dice.randrange(10**6)}")
     if choice == "drop":
-        return data_edits.without_words(scenario, name, words[-1:]) if len(words) > 10 else scenario
-    return data_edits.with_table_cells(scenario, name, {(dice.randrange(len(words)), 2): str(dice.random())})
+        return word_edits.without_words(scenario, name, words[-1:]) if len(words) > 10 else scenario
+    return word_edits.with_table_cells(scenario, name, {(dice.randrange(len(words)), 2): str(dice.random())})
 
 
 def plainly_learned(network, route, structure):

@@ -8,7 +8,7 @@ import pytest
 
 import raamsim
 from raamsim.analysis.requests import answer, next_wrong, wrong_outputs
-from raamsim.models import elman
+from raamsim.models.elman import measurements
 from raamsim.runs.results import report
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
@@ -130,7 +130,7 @@ def test_only_a_network_that_predicts_can_be_asked_to():
 
 def test_word_vectors_are_the_patterns_that_the_window_clusters():
     run = raamsim.load("elman-words", hidden=20)
-    patterns, vectors = elman.word_patterns(run.network), run.word_vectors()
+    patterns, vectors = measurements.word_patterns(run.network), run.word_vectors()
     np.testing.assert_allclose([vectors[word] for word in patterns.words], patterns.means, atol=1e-6)
     assert vectors["zog"].shape == (20,)
 

@@ -10,10 +10,10 @@ from raamsim.analysis.scores import baseline, breakdown, breakdown_baseline, sco
 from raamsim.errors import UserError
 from raamsim.importing.corpora import import_text
 from raamsim.importing.options import Options
-from raamsim.scenario import data_edits
-from raamsim.scenario.data_edits import with_word_renamed
+from raamsim.scenario import corpus_edits
 from raamsim.scenario.jsonfile import built_in
 from raamsim.scenario.new import new_scenario
+from raamsim.scenario.word_edits import with_word_renamed
 
 TREES = ["(dog cat)", "(cat (sees dog))", "(dog (sees cat))", "((old cat) (sees (old cow)))"]
 
@@ -76,20 +76,20 @@ def test_a_wrong_rule_is_refused(condition, message):
 
 def test_a_rule_follows_edits():
     scenario = trees({"when": [{"word": "cat", "position": -1}]})
-    scenario = data_edits.with_cells(scenario, {(4, 0): "(cow cat)", (0, 0): "(dog cow)"})
+    scenario = corpus_edits.with_cells(scenario, {(4, 0): "(cow cat)", (0, 0): "(dog cow)"})
     assert held(scenario) == [2, 4]
-    scenario = with_word_renamed(data_edits.without_rows(scenario, {1}), "tree", "cat", "lynx")
+    scenario = with_word_renamed(corpus_edits.without_rows(scenario, {1}), "tree", "cat", "lynx")
     assert held(scenario) == [1, 3]
     mask = scenario.held_out_mask()
     mask[0] = True
-    assert data_edits.with_held_out(scenario, mask).held_out == scenario.held_out.replace(rows=[0])
+    assert corpus_edits.with_held_out(scenario, mask).held_out == scenario.held_out.replace(rows=[0])
     mask[1] = False
-    assert held(data_edits.with_held_out(scenario, mask)) == [0, 3]
+    assert held(corpus_edits.with_held_out(scenario, mask)) == [0, 3]
 
 
 def test_deleting_a_tag_keeps_what_its_rule_held_out():
     scenario = trees({"when": [{"tag": "length", "value": "mid"}]})
-    assert held(data_edits.without_tag(scenario, "length")) == [1, 2]
+    assert held(corpus_edits.without_tag(scenario, "length")) == [1, 2]
 
 
 def test_a_rule_on_a_generated_corpus():

@@ -13,7 +13,7 @@ from raamsim.runs.snapshot import stage_lengths
 from raamsim.runs.sweep_results import SweepResults
 from raamsim.runs.sweeps import Sweep, fingerprint
 from raamsim.scenario.jsonfile import built_in
-from raamsim.scenario.new import with_design
+from raamsim.scenario.networks import with_design
 from raamsim.tasks.scores import share
 
 

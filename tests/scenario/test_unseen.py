@@ -12,7 +12,7 @@ from raamsim.runs.edits import carried_over, fresh_after_edit, why_new_network
 from raamsim.runs.results import report
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario import data_edits
+from raamsim.scenario import corpus_edits, word_edits
 from raamsim.scenario.jsonfile import built_in
 
 
@@ -45,7 +45,7 @@ def sorted_cells(scenario):
 
 
 def test_a_corpus_that_is_sorted_and_pasted_back_keeps_its_split(snapshot):
-    now = edited(snapshot, data_edits.with_cells(snapshot.scenario, sorted_cells(snapshot.scenario)))
+    now = edited(snapshot, corpus_edits.with_cells(snapshot.scenario, sorted_cells(snapshot.scenario)))
     assert now.scenario.corpus != snapshot.scenario.corpus
     assert held_out_items(now.scenario) == held_out_items(snapshot.scenario)
     assert Run(now).scores() == Run(snapshot).scores()
@@ -62,7 +62,7 @@ def test_a_held_out_copy_of_a_training_row_counts_as_trained(snapshot):
     scenario, corpus = snapshot.scenario, snapshot.scenario.corpus
     same_english = [corpus.rows[first_row(snapshot, False)][0], "queremos California", *corpus.rows[0][2:]]
     rows = [*corpus.rows, corpus.rows[first_row(snapshot, False)], same_english]
-    scenario = data_edits.with_split(scenario.changed(corpus=corpus.replace(rows=rows)), 0)
+    scenario = corpus_edits.with_split(scenario.changed(corpus=corpus.replace(rows=rows)), 0)
     held = [*np.flatnonzero(snapshot.network.dataset.held_out).tolist(), 216, 217]
     scores = Run(edited(snapshot, scenario.changed(held_out=HeldOut(rows=held)))).scores()
     assert scores["test.translate.english-spanish"][1] == scores["test.autoassociate.english-english"][1] == 108
@@ -71,23 +71,23 @@ def test_a_held_out_copy_of_a_training_row_counts_as_trained(snapshot):
 
 def test_a_copy_of_a_held_out_row_is_held_out_too(snapshot):
     cells = {(216, at): text for at, text in enumerate(snapshot.scenario.corpus.rows[first_row(snapshot, True)])}
-    assert data_edits.with_cells(snapshot.scenario, cells).held_out_mask()[216]
+    assert corpus_edits.with_cells(snapshot.scenario, cells).held_out_mask()[216]
 
 
 def test_a_deleted_training_row_is_remembered_in_the_file_too(snapshot, tmp_path):
     row = first_row(snapshot, False)
     cells = snapshot.scenario.corpus.rows[row]
-    Run(edited(snapshot, data_edits.without_rows(snapshot.scenario, {row}))).save(tmp_path / "a.raam")
+    Run(edited(snapshot, corpus_edits.without_rows(snapshot.scenario, {row}))).save(tmp_path / "a.raam")
     now = raamsim.load(tmp_path / "a.raam").snapshot
     assert status(now, cells[0]) == "trained on" and now.outdated == ["data"]
-    again = data_edits.with_cells(now.scenario, {(215, at): text for at, text in enumerate(cells)})
+    again = corpus_edits.with_cells(now.scenario, {(215, at): text for at, text in enumerate(cells)})
     mask = again.held_out_mask()
     mask[215] = True
-    assert "would count as unseen" in why_new_network(now, Snapshot.untrained(data_edits.with_held_out(again, mask)))
+    assert "would count as unseen" in why_new_network(now, Snapshot.untrained(corpus_edits.with_held_out(again, mask)))
 
 
 def test_a_row_added_since_training_is_not_called_trained(snapshot):
-    scenario = data_edits.with_cells(snapshot.scenario, {(216, 0): "we want California", (216, 1): "queremos"})
+    scenario = corpus_edits.with_cells(snapshot.scenario, {(216, 0): "we want California", (216, 1): "queremos"})
     now = edited(snapshot, scenario)
     assert status(now, "we want California") == "not trained on yet"
     assert not now.scenario.comparable_paper_scores
@@ -117,7 +117,7 @@ def test_the_baseline_always_gives_the_commonest_training_answer():
 def test_weights_trained_on_other_codes_say_so_and_are_retrained(tmp_path):
     snapshot = trained("parse-trees").snapshot
     [name] = snapshot.scenario.lexicons
-    scenario = data_edits.with_generated_codes(snapshot.scenario, name, "binary")
+    scenario = word_edits.with_generated_codes(snapshot.scenario, name, "binary")
     Run(edited(snapshot, scenario)).save(tmp_path / "a.raam")
     run = raamsim.load(tmp_path / "a.raam")
     assert report(run.snapshot)["outdated"] == ["word codes"] and "other word codes" in run.snapshot.outdated_notice
@@ -132,9 +132,9 @@ def test_weights_trained_on_other_codes_say_so_and_are_retrained(tmp_path):
 
 def test_a_new_word_a_new_name_or_a_held_out_row_outdates_nothing(snapshot):
     for scenario in (
-        data_edits.with_words(snapshot.scenario, "english", ["starving"]),
-        data_edits.with_word_renamed(snapshot.scenario, "english", "not", "never"),
-        data_edits.without_rows(snapshot.scenario, {first_row(snapshot, True)}),
+        word_edits.with_words(snapshot.scenario, "english", ["starving"]),
+        word_edits.with_word_renamed(snapshot.scenario, "english", "not", "never"),
+        corpus_edits.without_rows(snapshot.scenario, {first_row(snapshot, True)}),
     ):
         assert not edited(snapshot, scenario).needs_retraining
 
@@ -162,7 +162,7 @@ def test_a_deleted_category_takes_its_examples_and_the_papers_figures():
 
 
 def test_items_held_out_by_hand_stay_so_when_the_corpus_is_generated_anew():
-    scenario = data_edits.with_split(built_in("categories"), held_out=HeldOut(rows=[12, 48]))
+    scenario = corpus_edits.with_split(built_in("categories"), held_out=HeldOut(rows=[12, 48]))
     before = held_out_items(scenario)
     assert held_out_items(TaxonomyTable(scenario).with_new_row()) == before
     assert held_out_items(scenario.with_settings({"objects": 2})) == before

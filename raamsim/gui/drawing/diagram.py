@@ -13,7 +13,7 @@ from raamsim.engine.layers import Floats
 from raamsim.gui.drawing.diagram_layout import CAPTION, Block, DiagramLayout, outer_group
 from raamsim.gui.drawing.marks import around, draw_cells, draw_disc, draw_flow, draw_tile
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, SMALL, FigurePainter, band, tinted
-from raamsim.models.common.groups import NET_ROLES, Group, Link, Move, Place
+from raamsim.models.common.groups import NET_ROLES, Group, Link, Move, Place, Wire
 from raamsim.models.common.trace import Label
 from raamsim.models.registry import narrator_of
 
@@ -50,12 +50,7 @@ class Diagram:
             else:
                 self._draw_band(link.source, link.target, outer_group(link).colour, self.content.is_active(link))
         for wire in self.content.fixed:
-            # Each word drives a hidden unit by fixed weights. The word that is on has a line.
-            origin, hidden, values = places[wire.origin], places[wire.destination], self.step.units.get(wire.origin)
-            self._draw_band(wire.origin, wire.destination, wire.origin.colour, values is not None)
-            lit = [] if values is None else np.flatnonzero(values).tolist()
-            lines = [QLineF(origin.cell(unit).center(), hidden.cell(unit).center()) for unit in lit]
-            painter.lines(lines, painter.theme.colour(wire.origin.colour), 3 * painter.pixel)
+            self._draw_fixed(wire)
         _draw_loops(self.layout)
         for group, placed in places.items():
             for part, block in enumerate(placed.blocks):
@@ -78,6 +73,15 @@ class Diagram:
         start, end = self.layout.edges(source, target)
         fill = tinted(self.painter.theme.colour(colour), 0.17 if is_active else 0.06)
         self.painter.polygon([start.p1(), start.p2(), end.p2(), end.p1()], fill)
+
+    def _draw_fixed(self, wire: Wire) -> None:
+        """Draw the fixed weights by which each word drives a hidden unit, with a line for the word that is on."""
+        painter, origin, space = self.painter, self.layout.places[wire.origin], self.layout.places[wire.destination]
+        colour, values = painter.theme.colour(wire.origin.colour), self.step.units.get(wire.origin)
+        self._draw_band(wire.origin, wire.destination, wire.origin.colour, values is not None)
+        lit = [] if values is None else np.flatnonzero(values).tolist()
+        lines = [QLineF(origin.cell(unit).center(), space.cell(unit).center()) for unit in lit]
+        painter.lines(lines, colour, 3 * painter.pixel)
 
     def _draw_part(self, place: Place, block: Block) -> None:
         painter, group = self.painter, place.group

@@ -18,9 +18,9 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Stretched, boxed, button, column, describe, label, row
 from raamsim.gui.widgets.keys import native
 from raamsim.models.common.network import Network
-from raamsim.scenario import data_edits as edits
-from raamsim.scenario.data_edits import with_words
+from raamsim.scenario import corpus_edits as edits
 from raamsim.scenario.schema import Scenario
+from raamsim.scenario.word_edits import with_words
 
 
 class CorpusModel(GridModel):

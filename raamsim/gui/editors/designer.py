@@ -36,7 +36,7 @@ from raamsim.gui.widgets.controls import (
     row,
 )
 from raamsim.models.common.settings import Change, Stage
-from raamsim.scenario.new import flaws_of, plan_of, with_design, with_stages
+from raamsim.scenario.networks import flaws_of, plan_of, with_design, with_stages
 from raamsim.scenario.schema import Scenario
 
 _FORM_WIDTH = 17.5  # In lines of text.

@@ -31,7 +31,7 @@ from raamsim.gui.widgets.controls import (
 )
 from raamsim.limits import MAX_TREE_WORDS
 from raamsim.models.common.network import Network
-from raamsim.scenario.data_edits import with_split
+from raamsim.scenario.corpus_edits import with_split
 from raamsim.scenario.schema import Scenario
 
 _WORD, _LENGTH, _DEPTH, _TAG = "word", "length", "depth", "tag:"

@@ -23,9 +23,9 @@ from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, boxed, button, column, label, row, set_tone
 from raamsim.gui.widgets.keys import native
 from raamsim.importing.word_codes import read_code_file
-from raamsim.scenario import data_edits as edits
-from raamsim.scenario.data_edits import CLASS_COLUMN, FIRST_BIT
+from raamsim.scenario import word_edits as edits
 from raamsim.scenario.schema import Scenario
+from raamsim.scenario.word_edits import CLASS_COLUMN, FIRST_BIT
 
 _MOST_NOTICES = 5
 _LEARNED = "This network is given no codes. It learns these vectors for its words, so they can't be edited."

@@ -9,7 +9,8 @@ from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPainterPath, QPdf
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
-from raamsim.data.files import names_table, write_atomically, write_table
+from raamsim.data.files import write_atomically
+from raamsim.data.spreadsheets import names_table, write_table
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.theme import points_for, typeface

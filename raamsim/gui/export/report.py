@@ -35,7 +35,8 @@ from raamsim.gui.widgets.controls import (
 from raamsim.gui.widgets.dialogs import showing_progress
 from raamsim.gui.widgets.keys import SHARES_UNDO, keys_of
 from raamsim.limits import MAX_PIN_PIXELS, MAX_PINS
-from raamsim.runs.hand_in import Collected, HandIn, check_destination, collect_folder
+from raamsim.runs.collecting import Collected, check_destination, collect_folder
+from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import plain_text, without_figures
 from raamsim.runs.runfile import Pin
 

@@ -4,12 +4,12 @@ from raamsim.gui.kinds.allen.editor import WorldEditor
 from raamsim.gui.kinds.allen.family import FamilyView
 from raamsim.gui.kinds.allen.findings import FINDINGS
 from raamsim.gui.kinds.allen.taxonomy import InheritanceView
-from raamsim.gui.kinds.attention import ATTENTION_DRAWINGS
-from raamsim.gui.kinds.elman import NewWordView, WordTreeView
-from raamsim.gui.kinds.gated import draw_cells_inside
-from raamsim.gui.kinds.raam import ConfluenceView, RaamNetworkView
-from raamsim.gui.kinds.transformer import TRANSFORMER_DRAWINGS
-from raamsim.gui.kinds.tree import draw_node_inside, lay_out_tree
+from raamsim.gui.kinds.attention.drawings import ATTENTION_DRAWINGS
+from raamsim.gui.kinds.elman.views import NewWordView, WordTreeView
+from raamsim.gui.kinds.gated.gates import draw_cells_inside
+from raamsim.gui.kinds.raam.views import ConfluenceView, RaamNetworkView
+from raamsim.gui.kinds.transformer.drawings import TRANSFORMER_DRAWINGS
+from raamsim.gui.kinds.tree.drawings import draw_node_inside, lay_out_tree
 from raamsim.gui.panels.panel import Page, View
 from raamsim.gui.views.ask import AskView
 from raamsim.gui.views.by_hand import ByHandView, WeightsView

@@ -21,7 +21,7 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweeps import Sweep
 from raamsim.runs.variants import NETWORK
 from raamsim.scenario import catalogue
-from raamsim.scenario.new import networks_for
+from raamsim.scenario.networks import networks_for
 
 _NOTE = "The share of unseen items that are right. These networks are tiny, so this says nothing about large ones."
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 
-from raamsim.data.files import names_table
+from raamsim.data.spreadsheets import names_table
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading

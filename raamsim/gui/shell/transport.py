@@ -11,7 +11,7 @@ from raamsim.data.text import percent
 from raamsim.gui.documents.document import Document
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.documents.trainer import PACES
-from raamsim.gui.drawing.marks import Curve, EpochChart
+from raamsim.gui.drawing.chart import Curve, EpochChart
 from raamsim.gui.drawing.painter import FigurePainter, cut
 from raamsim.gui.drawing.theme import icon, theme
 from raamsim.gui.panels.panel import Panel

@@ -32,7 +32,8 @@ from raamsim.gui.widgets.keys import keys_of, with_keys
 from raamsim.runs.lessons import LessonStep, lesson_steps, seed_for, with_figures, without_figures
 from raamsim.runs.runfile import Notebook, Saved
 from raamsim.scenario.catalogue import RESOURCES
-from raamsim.scenario.jsonfile import is_for_another_test, with_stable_names
+from raamsim.scenario.jsonfile import is_for_another_test
+from raamsim.scenario.migrations import with_stable_names
 from raamsim.scenario.schema import Scenario
 
 _STARTER = """## First step

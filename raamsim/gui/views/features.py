@@ -10,8 +10,9 @@ from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
 from raamsim.gui.documents.background import Probing
+from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import Frame
-from raamsim.gui.drawing.marks import Bar, Chart, draw_bars
+from raamsim.gui.drawing.marks import Bar, draw_bars
 from raamsim.gui.drawing.painter import RIGHT, SMALL, FigurePainter, band, cut
 from raamsim.gui.panels.panel import Table, View, named_rows
 from raamsim.gui.widgets.controls import Choice, Option
@@ -98,16 +99,7 @@ class FeaturesView(View):
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         result, half = self._result(), rect.height() / 2
         if isinstance(result, Probe):
-            # There is a bar for the network, and one for each of its two controls.
-            bars = []
-            for name, shares, colour in (
-                ("This network", result.trained, painter.theme.accent),
-                ("The same network, untrained", result.untrained, painter.theme.muted),
-                ("Guessing the commonest value", result.baseline, painter.theme.muted),
-            ):
-                spread = f"{percent(min(shares))} to {percent(max(shares))}"
-                bars.append(Bar(name, fmean(shares), percent(fmean(shares)), colour, remark=spread))
-            draw_bars(painter, rect, bars)
+            _draw_probe(painter, rect, result)
         elif not isinstance(result, str):
             _draw_fit(painter, band(rect, 0, half), "This network", result.trained, painter.theme.accent)
             _draw_fit(painter, band(rect, half, half), "Its weights scrambled", result.scrambled, painter.theme.muted)
@@ -163,3 +155,16 @@ def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, col
     painter.note(scale, "unit 1")
     painter.note(scale, f"unit {count}", RIGHT)
     painter.cell_tips(chart.rect, (1, count), lambda _, unit: f"unit {unit + 1}: {percent(fit.accuracy[unit])}")
+
+
+def _draw_probe(painter: FigurePainter, rect: QRectF, probe: Probe) -> None:
+    """Draw a bar for the network and for each of its two controls."""
+    bars = []
+    for name, shares, colour in (
+        ("This network", probe.trained, painter.theme.accent),
+        ("The same network, untrained", probe.untrained, painter.theme.muted),
+        ("Guessing the commonest value", probe.baseline, painter.theme.muted),
+    ):
+        spread = f"{percent(min(shares))} to {percent(max(shares))}"
+        bars.append(Bar(name, fmean(shares), percent(fmean(shares)), colour, remark=spread))
+    draw_bars(painter, rect, bars)

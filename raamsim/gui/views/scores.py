@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QDialog, QWidget
 from raamsim.analysis.scores import SAMPLE, aspects, baseline, breakdown, breakdown_baseline, scores
 from raamsim.data.text import excerpt, percent
 from raamsim.gui.documents.document import Document
+from raamsim.gui.drawing.chart import Curve, EpochChart
 from raamsim.gui.drawing.frame import Entry, Frame, draw_key
-from raamsim.gui.drawing.marks import Bar, Curve, EpochChart, draw_bars
+from raamsim.gui.drawing.marks import Bar, draw_bars
 from raamsim.gui.drawing.painter import SMALL, FigurePainter, band, cut, round_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.views.compare.drawing import draw_plot
-from raamsim.gui.views.compare.findings import ASPECT_TITLES, Mark, Plot
+from raamsim.gui.views.compare.plots import ASPECT_TITLES, Mark, Plot
 from raamsim.gui.widgets.controls import Choice, Option, button, column, label, row
 from raamsim.models.common.network import Network
 from raamsim.runs.snapshot import EpochAxis, Point

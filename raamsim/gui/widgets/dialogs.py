@@ -23,7 +23,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from raamsim.data.files import is_exported_workbook, names_table, naming, read_bytes
+from raamsim.data.files import naming, read_bytes
+from raamsim.data.spreadsheets import is_exported_workbook, names_table
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.widgets.controls import column, label

@@ -348,7 +348,9 @@ class _Questions:
     def _false(self, models: list[Fact], count: int) -> list[Fact]:
         """Draw false facts, each made from a true one by changing one person."""
         # Many facts leave the same gap, such as "... brotherof fA3". Each gap is filled once.
-        gaps = [gap for fact in models for gap in (fact._replace(subject=""), fact._replace(other=""))]
+        gaps = []
+        for fact in models:
+            gaps += [fact._replace(subject=""), fact._replace(other="")]
         candidates = dict.fromkeys(
             Fact(subject or word, relation, other or word)
             for subject, relation, other in dict.fromkeys(gaps)

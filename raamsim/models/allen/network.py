@@ -9,12 +9,12 @@ from raamsim.data.corpus import Corpus
 from raamsim.engine.layers import Ints
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
+from raamsim.models.common.events import Blank, Copied, Cycle, Heard
 from raamsim.models.common.groups import Group, Move, Place, Wire
 from raamsim.models.common.network import Blueprint
+from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.settings import Recipe, Settings, Stage, setting
 from raamsim.models.common.specs import AnswerSpec, Lexicons
-from raamsim.models.common.trace_reader import Blank, Copied, Cycle, Heard
-from raamsim.models.common.word_by_word import OneWordNetwork
 
 
 class RecurrentSpec(AnswerSpec):

@@ -16,10 +16,10 @@ from raamsim.engine.tape import Tape, Vector
 from raamsim.models.common.decoding import OneUnitEach, Pop
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Blueprint
+from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.settings import Settings, Stage, setting
 from raamsim.models.common.specs import NextWordSpec
 from raamsim.models.common.trace import Step
-from raamsim.models.common.word_by_word import OneWordNetwork
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.task import Task
 

@@ -16,7 +16,7 @@ from raamsim.lectures.preparation import Preparation
 from raamsim.runs.edits import carried_over
 from raamsim.runs.run import Run
 from raamsim.runs.snapshot import Snapshot
-from raamsim.scenario.data_edits import with_generated_codes
+from raamsim.scenario.word_edits import with_generated_codes
 
 
 def prepared(*scenes, **runs):

@@ -15,7 +15,7 @@ from raamsim.gui.panels.grid import Cells, Editor, Grid, TextModel
 from raamsim.gui.widgets.controls import Choice, Option, Stretched, button, column, label, row
 from raamsim.models.allen.family import FamilyTree, Person, particulars, spouses
 from raamsim.models.allen.taxonomy import Taxonomy
-from raamsim.scenario.data_edits import rules_respelled, with_split_fixed
+from raamsim.scenario.corpus_edits import rules_respelled, with_split_fixed
 from raamsim.scenario.schema import Scenario
 
 Rows = list[list[str]]

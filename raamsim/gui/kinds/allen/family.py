@@ -125,14 +125,7 @@ class FamilyPicture:
             if any(label.intersects(other) for other, _, _ in labels):
                 bend = -bend
                 label.moveCenter(middle + bend - beside)
-            # The arrow is bent, and runs from the edge of one box to the edge of the other.
-            curve = QPainterPath(first.center())
-            curve.quadTo(middle + bend * 2, last.center())
-            points = [curve.pointAtPercent(at / _CURVE_POINTS) for at in range(_CURVE_POINTS)]
-            points = [point for point in points if not (first.contains(point) or last.contains(point))]
-            # The head needs a straight stretch of its own.
-            if shaft := [point for point in points if QLineF(point, points[-1]).length() > painter.em * 0.6]:
-                draw_flow(painter, [*shaft, points[-1]], colour, painter.em * 0.13)
+            _draw_curve(painter, first, middle + bend * 2, last, colour)
             labels.append((label, text, colour))
         for label, text, colour in labels:
             painter.box(label, colour, radius=em * 0.3)
@@ -159,6 +152,17 @@ class FamilyPicture:
             lines += [QLineF(end, QPointF(end.x(), y)) for end in ends]
             lines.append(QLineF(min(end.x() for end in ends), y, max(end.x() for end in ends), y))
         return lines
+
+
+def _draw_curve(painter: FigurePainter, first: QRectF, control: QPointF, last: QRectF, colour: str) -> None:
+    """Draw an arrow from the edge of one box to the edge of another, bent toward the control point."""
+    curve = QPainterPath(first.center())
+    curve.quadTo(control, last.center())
+    points = [curve.pointAtPercent(at / _CURVE_POINTS) for at in range(_CURVE_POINTS)]
+    points = [point for point in points if not (first.contains(point) or last.contains(point))]
+    # The head needs a straight stretch of its own.
+    if shaft := [point for point in points if QLineF(point, points[-1]).length() > painter.em * 0.6]:
+        draw_flow(painter, [*shaft, points[-1]], colour, painter.em * 0.13)
 
 
 def _seats(people: list[Member]) -> dict[str, float]:

@@ -8,8 +8,9 @@ from PySide6.QtCore import QRectF
 from raamsim.analysis import probes
 from raamsim.analysis.geometry import Array
 from raamsim.data.text import excerpt
+from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import ColourScale, Frame, Verdict, judged
-from raamsim.gui.drawing.marks import Bar, Chart, draw_bars
+from raamsim.gui.drawing.marks import Bar, draw_bars
 from raamsim.gui.drawing.painter import CENTRE, LEFT, RIGHT, FigurePainter, band, cut, round_limit, usual_limit
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.kinds.allen.base import AllenView

@@ -41,13 +41,7 @@ class TaxonomyPicture:
     def __init__(self, painter: FigurePainter, rect: QRectF, things: Sequence[Thing], focus: str) -> None:
         self._width = cache(lambda text: min(painter.width(text, bold=True) / painter.em, _WIDEST_WORD) + _PADDING)
         self.things = list(things)
-        # The focus is nearest, then its categories, and then the other things by how many of those they share.
-        own = next((thing for thing in things if thing.name == focus), things[0])
-        lineage = [own.name, *own.above]
-        others = [thing for thing in things if thing.name not in lineage]
-        others.sort(key=lambda thing: -len(set(thing.above) & set(lineage)))
-        nearest = lineage + [thing.name for thing in others]
-        least = painter.em * painter.legible(_LEAST_SIZE) * painter.word_size
+        nearest, least = _nearest_first(things, focus), painter.em * painter.legible(_LEAST_SIZE) * painter.word_size
         while True:
             branches = [list(branch) for _, branch in groupby(self.things, _topmost)]
             zones = [max(widths) + _GUTTER for widths in zip(*map(self._needs_of, self.things), strict=True)]
@@ -127,6 +121,15 @@ class TaxonomyPicture:
 
 def _label(thing: Thing, fact: Statement) -> str:
     return f"no {fact.complement}" if thing.is_exception(fact) else fact.complement
+
+
+def _nearest_first(things: Sequence[Thing], focus: str) -> list[str]:
+    """List the focus, its categories, and then the other things by how many of those categories they share."""
+    own = next((thing for thing in things if thing.name == focus), things[0])
+    lineage = [own.name, *own.above]
+    others = [thing for thing in things if thing.name not in lineage]
+    others.sort(key=lambda thing: -len(set(thing.above) & set(lineage)))
+    return lineage + [thing.name for thing in others]
 
 
 def _topmost(thing: Thing) -> str:

@@ -7,9 +7,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from raamsim.data.text import counted, percent
-from raamsim.gui.drawing.marks import Chart, around, spread_apart
+from raamsim.gui.drawing.chart import Chart, spread_apart
+from raamsim.gui.drawing.marks import around
 from raamsim.gui.drawing.painter import CENTRE, LEFT, SMALL, FigurePainter, band, cut, points_at, round_limit, tinted
-from raamsim.gui.views.compare.findings import Contender, Mark, Plot, items_of, on_split, spread_text
+from raamsim.gui.views.compare.findings import Contender, items_of, on_split, spread_text
+from raamsim.gui.views.compare.plots import Mark, Plot
 from raamsim.runs.results import Report, number_text
 
 Opener = Callable[[Report], object]

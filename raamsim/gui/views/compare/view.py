@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit
 
-from raamsim.data.files import write_table
+from raamsim.data.spreadsheets import write_table
 from raamsim.data.text import counted, listed
 from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document
@@ -19,7 +19,7 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.grid import menu_button
 from raamsim.gui.panels.panel import State, Table, View
-from raamsim.gui.views.compare import findings
+from raamsim.gui.views.compare import findings, plots
 from raamsim.gui.views.compare.answers import Respondent, answers_frame, disagreements, draw_answers, draw_large_answers
 from raamsim.gui.views.compare.drawing import draw_cards, draw_curves, draw_plot
 from raamsim.gui.views.compare.form import ComparisonForm
@@ -31,7 +31,7 @@ from raamsim.runs.snapshot import Snapshot
 from raamsim.runs.sweep_results import OPEN_RUN, SweepResults, as_table
 from raamsim.runs.sweeps import CURVE_SAMPLE, fingerprint, scenario_of
 from raamsim.runs.variants import NETWORK, named_values, variables
-from raamsim.scenario.new import network_name, networks_for
+from raamsim.scenario.networks import network_name, networks_for
 from raamsim.scenario.schema import ComparisonPlan
 
 SCORES, CURVES, ANSWERS = Option("scores", "Scores"), Option("curves", "Curves"), Option("answers", "Answers")
@@ -54,7 +54,7 @@ class CompareView(View):
     def build(self) -> None:
         self.comparing, self.form = self.document.comparing, ComparisonForm(self.document)
         self.results: SweepResults | None = None
-        self.plot: findings.Plot | None = None
+        self.plot: plots.Plot | None = None
         self.contenders: list[findings.Contender] = []
         self.respondents: list[Respondent] = []
         self._listed: list[SweepResults] = []
@@ -201,13 +201,7 @@ class CompareView(View):
         self.contenders, self.plot = findings.contenders_of(self.results) if self.results else [], None
         mode, has_scores = self.mode.chosen, bool(self.results and self.results.finished)
         if self.results and has_scores:
-            self._offer(self.axis, findings.axes_of(self.results), findings.usual_axis(self.results, self.form.plan.by))
-            measures = findings.measures_of(self.results, self.axis.chosen.key, self.network.tasks)
-            usual = findings.usual_measure(self.results, measures, self.network.main_task.score_name)
-            self._offer(self.measure, measures, usual)
-            self.plot = findings.plot_of(self.results, self.axis.chosen.key, *self.measure.chosen)
-            if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
-                self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
+            self._offer_plots(self.results)
         if mode == ANSWERS:
             for contender in self.contenders[:_MOST_RESPONDENTS]:
                 is_new = all(contender.name != one.contender.name for one in self.respondents)
@@ -276,6 +270,14 @@ class CompareView(View):
             key = next(key for key in [*self._wanted, usual] if key in titles)
             choice.offer([Option(*pair) for pair in titles.items()], titles[key])
 
+    def _offer_plots(self, results: SweepResults) -> None:
+        self._offer(self.axis, plots.axes_of(results), plots.usual_axis(results, self.form.plan.by))
+        measures = plots.measures_of(results, self.axis.chosen.key, self.network.tasks)
+        self._offer(self.measure, measures, plots.usual_measure(results, measures, self.network.main_task.score_name))
+        self.plot = plots.plot_of(results, self.axis.chosen.key, *self.measure.chosen)
+        if any(mark.stands_in for mark in self.plot.marks):  # Then not all of them are unseen.
+            self.plot = self.plot._replace(title=self.plot.title.replace("Unseen items", "Items"))
+
     def _weights_of(self, outcome: Report) -> Snapshot | None:
         """Return a run's trained network, if it is of the latest training and was kept."""
         sweep = self.comparing.sweep
@@ -338,7 +340,7 @@ class CompareView(View):
         typed = [f"{form.first.choice.chosen.label.lower()} {listed(form.first.values)}"] if form.first.name else []
         return f"Ready to compare: {listed(ticked or typed or [counted(form.seeds.value(), 'seed')], 6)}"
 
-    def _key(self, plot: findings.Plot) -> list[Entry]:
+    def _key(self, plot: plots.Plot) -> list[Entry]:
         key = [Entry("■", marks[0].colour, name) for name, marks in plot.series.items() if marks and name]
         key = key if len(key) > 1 and not plot.positions else []
         if any(mark.stands_in for mark in plot.marks):

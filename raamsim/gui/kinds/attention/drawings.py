@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from raamsim.gui.drawing.painter import FigurePainter
-from raamsim.gui.kinds.gated import draw_cell, side_by_side
+from raamsim.gui.kinds.gated.gates import draw_cell, side_by_side
 from raamsim.gui.views.attending import Attending, draw_attending
 from raamsim.gui.views.stepping import StepDrawings
 from raamsim.gui.views.unrolled.picture import GAP, WIDEST_WORD, WORD_SIZE, Picture, tile_rect
 from raamsim.gui.widgets.controls import Option
-from raamsim.models.attention import AttentionNetwork
+from raamsim.models.attention.network import AttentionNetwork
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Pattern, Step
 

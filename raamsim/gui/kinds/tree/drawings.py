@@ -11,7 +11,7 @@ from raamsim.gui.drawing.painter import CENTRE, FigurePainter, band, cut
 from raamsim.gui.views.unrolled.picture import DISC_RADIUS, NOTE_PITCH, WIDEST_WORD, Picture, tile_rect
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Part, Pattern, Step
-from raamsim.models.tree import TreeNetwork
+from raamsim.models.tree.network import TreeNetwork
 
 # Lengths, in lines of a word's text.
 _TILE_SCALE, _STEM, _DROP = 0.75, 0.55, 0.6

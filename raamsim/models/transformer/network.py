@@ -13,16 +13,17 @@ from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
 from raamsim.models.common.decoding import STOP
 from raamsim.models.common.defaults import FEW_ITEMS, column_sizes, quick_parts
+from raamsim.models.common.events import Cycle, Inner, Produced, Reused
 from raamsim.models.common.groups import Group
 from raamsim.models.common.kind import Architecture, later_kind
 from raamsim.models.common.narrator import Narrator
 from raamsim.models.common.network import Blueprint, Network
+from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.predicting import PredictingNarrator, PredictingNetwork
 from raamsim.models.common.settings import Settings, setting
 from raamsim.models.common.specs import AnswerSpec, NextWordSpec, Route, TranslateSpec
 from raamsim.models.common.trace import Label, Step
-from raamsim.models.common.trace_reader import Cycle, Inner, Produced, Reused
-from raamsim.models.common.word_by_word import OneWordNetwork, WordByWordNarrator, WordByWordNetwork
+from raamsim.models.common.word_by_word import WordByWordNarrator, WordByWordNetwork
 from raamsim.tasks.next_word import NextWordTask
 from raamsim.tasks.task import AnswerTask, TranslateTask
 

@@ -11,8 +11,8 @@ from raamsim.gui.drawing.painter import FigurePainter
 from raamsim.gui.panels.panel import Table
 from raamsim.gui.views.next_word import WordsView
 from raamsim.gui.widgets.controls import Choice
-from raamsim.models import elman
-from raamsim.models.elman import Elman
+from raamsim.models.elman import measurements
+from raamsim.models.elman.network import Elman
 
 _NEAREST_SHOWN, _NEAREST_NAMED = 8, 4
 
@@ -34,10 +34,10 @@ class WordTreeView(ElmanView):
     tip = "Has it discovered classes of words? A tree joins the words with similar patterns."
 
     def refresh(self) -> None:
-        self._patterns = elman.word_patterns(self.network)
-        self._order, self._joins = cluster_tree(self._patterns.means, elman.LINKAGE)
+        self._patterns = measurements.word_patterns(self.network)
+        self._order, self._joins = cluster_tree(self._patterns.means, measurements.LINKAGE)
         self._nearest = self._patterns.nearest()
-        self._judged = elman.beside_classmate(self._patterns, self.task.word_classes)
+        self._judged = measurements.beside_classmate(self._patterns, self.task.word_classes)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
         words = [self._patterns.words[leaf] for leaf in self._order]
@@ -51,8 +51,8 @@ class WordTreeView(ElmanView):
 
     def frame(self) -> Frame:
         note = "Branches that join further to the left are more similar."
-        if len(self._order) == elman.MOST_WORDS:
-            note = f"These are the {elman.MOST_WORDS} commonest. {note}"
+        if len(self._order) == measurements.MOST_WORDS:
+            note = f"These are the {measurements.MOST_WORDS} commonest. {note}"
         if not self._judged:
             return Frame(self.with_training_state("Which words have similar patterns"), note)
         count = sum(self._judged.values())
@@ -71,15 +71,15 @@ class NewWordView(ElmanView):
         self.arrange("In place of", self.replaced, None)
 
     def rebuild(self) -> None:
-        self.replaced.offer(elman.commonest(self.network))
+        self.replaced.offer(measurements.commonest(self.network))
 
     def refresh(self) -> None:
         network = self.network
-        self._new, self._old = elman.new_word(network) or "", self.replaced.chosen.key
+        self._new, self._old = measurements.new_word(network) or "", self.replaced.chosen.key
         self._ranked: list[tuple[str, float]] = []
         if self._new:
-            patterns = elman.word_patterns(network)
-            self._ranked = patterns.ranked(elman.stand_in_pattern(network, self._new, self._old))
+            patterns = measurements.word_patterns(network)
+            self._ranked = patterns.ranked(measurements.stand_in_pattern(network, self._new, self._old))
 
     def data(self) -> Table:
         yield "new word", "in place of", "word", "class", "distance"

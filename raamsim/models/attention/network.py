@@ -8,13 +8,20 @@ from raamsim.engine.tape import Tape, Vector
 from raamsim.importing.corpora import Imported
 from raamsim.models.common import defaults
 from raamsim.models.common.defaults import FEW_ITEMS
+from raamsim.models.common.events import Inner
 from raamsim.models.common.groups import Group
 from raamsim.models.common.kind import Architecture, later_kind
 from raamsim.models.common.network import Blueprint, Network
 from raamsim.models.common.specs import Route, TranslateSpec
 from raamsim.models.common.trace import Step
-from raamsim.models.common.trace_reader import Inner
-from raamsim.models.gated import CellSettings, DecoderMemory, GatedNarrator, GatedNetwork, gated_epochs, gated_parts
+from raamsim.models.gated.network import (
+    CellSettings,
+    DecoderMemory,
+    GatedNarrator,
+    GatedNetwork,
+    gated_epochs,
+    gated_parts,
+)
 from raamsim.tasks.task import TranslateTask
 
 

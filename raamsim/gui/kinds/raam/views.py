@@ -19,17 +19,9 @@ from raamsim.data.text import capitalised
 from raamsim.data.trees import Structure
 from raamsim.engine.layers import Floats
 from raamsim.errors import UserError
+from raamsim.gui.drawing.chart import Curve, EpochChart
 from raamsim.gui.drawing.frame import Frame
-from raamsim.gui.drawing.marks import (
-    Curve,
-    EpochChart,
-    around,
-    draw_disc,
-    draw_flow,
-    draw_tile,
-    fitted_tile,
-    tile_shape,
-)
+from raamsim.gui.drawing.marks import around, draw_disc, draw_flow, draw_tile, fitted_tile, tile_shape
 from raamsim.gui.drawing.painter import CENTRE, SMALL, FigurePainter, band, cut
 from raamsim.gui.drawing.theme import theme
 from raamsim.gui.panels.panel import Table, View

@@ -8,12 +8,12 @@ from raamsim.data.corpus import ItemSource
 from raamsim.data.spec import Name
 from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
+from raamsim.models.common.events import Cycle
 from raamsim.models.common.groups import Group
 from raamsim.models.common.kind import Measurements, NetworkKind
 from raamsim.models.common.network import Blueprint, Query
+from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.specs import AnswerSpec
-from raamsim.models.common.trace_reader import Cycle
-from raamsim.models.common.word_by_word import OneWordNetwork
 from raamsim.tasks.task import AnswerTask
 
 

@@ -14,7 +14,7 @@ from raamsim.gui.views.unrolled.picture import GAP, NOTE_PITCH, Annotation, Pict
 from raamsim.gui.widgets.controls import Option
 from raamsim.models.common.network import Network
 from raamsim.models.common.trace import Label, Pattern, Step
-from raamsim.models.transformer import attention_of, body_of, strongest_look, word_of
+from raamsim.models.transformer.network import attention_of, body_of, strongest_look, word_of
 
 # Lengths, in lines of a word's text.
 _TILE_SCALE, _COMPACT_TILE_SCALE, _LEAST_TILE_SCALE = 0.85, 0.5, 0.27

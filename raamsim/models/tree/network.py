@@ -14,15 +14,15 @@ from raamsim.engine.tape import Tape, Vector
 from raamsim.errors import UserError
 from raamsim.importing.corpora import Imported
 from raamsim.models.common.defaults import FEW_ITEMS, answering
+from raamsim.models.common.events import Copied, Cycle, Decoded, Heard, Inner
 from raamsim.models.common.groups import Group, Place
 from raamsim.models.common.kind import Architecture, later_kind
 from raamsim.models.common.narrator import Narrator, phrases
 from raamsim.models.common.network import Blueprint, Query
+from raamsim.models.common.one_word import OneWordNetwork
 from raamsim.models.common.settings import Settings, Stage
 from raamsim.models.common.specs import AnswerSpec
 from raamsim.models.common.trace import Step
-from raamsim.models.common.trace_reader import Copied, Cycle, Decoded, Heard, Inner
-from raamsim.models.common.word_by_word import OneWordNetwork
 from raamsim.tasks.task import AnswerTask
 
 # Every unit has this value in a place that has no child.

@@ -1,0 +1,1 @@
+"""The pictures of a gated network with attention."""

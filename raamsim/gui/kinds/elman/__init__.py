@@ -1,0 +1,1 @@
+"""The views that suit Elman's network alone."""

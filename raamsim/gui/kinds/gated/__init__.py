@@ -1,0 +1,1 @@
+"""The views and drawings that only the gated network has."""

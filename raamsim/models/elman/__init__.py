@@ -1,0 +1,1 @@
+"""Elman's simple recurrent network, which predicts the next word."""

@@ -1,0 +1,1 @@
+"""The simplest network: one word in, one hidden layer, one word out."""
