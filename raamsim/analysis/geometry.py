@@ -79,6 +79,11 @@ def spread_plane(vectors: Array, sketch: Array) -> Plane:
     return Plane(centre, left @ right)  # The nearest axes that are at right angles.
 
 
+def unit_plane(size: int, across: int, up: int) -> Plane:
+    """Return the plane of two units, out of `size`."""
+    return Plane(np.zeros(size), np.eye(size)[:, [across, up]])
+
+
 def cube_plane(turn: float) -> Plane:
     """Return a view of three units, seen from a little above, turned by an angle in radians."""
     sine, cosine = np.sin(turn), np.cos(turn)

@@ -244,8 +244,7 @@ class Reader:
     def _wordings(self, text: str) -> Iterator[str]:
         yield text
         for language in self._languages.values():
-            reads_letters = all(len(word) == 1 and word.isalnum() for word in language.vocabulary.words)
-            spaced = " ".join(text) if reads_letters else text
+            spaced = _spaced(language, text)
             yield spaced
             if language.is_tree:
                 yield bracketed((spaced,), language.notation.brackets)  # The outer brackets may be left out.
@@ -315,6 +314,13 @@ class Reader:
 
 def bare_words(text: str) -> list[str]:
     return [word for word in spoken_words(text) if word not in BRACKETS]
+
+
+def _spaced(language: Language, text: str) -> str:
+    """Put spaces between the characters of a text, if every known word is one letter or digit."""
+    if all(len(word) == 1 and word.isalnum() for word in language.vocabulary.words):
+        return " ".join(text)
+    return text
 
 
 def _stand_ins(language: Language, items: list[Structure], words: list[str], at: int) -> list[str]:

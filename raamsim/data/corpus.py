@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,14 @@ from raamsim.limits import MAX_ITEMS
 
 # A corpus of questions that are trees may have this third column. It holds the tree with an answer at every node.
 NODE_ANSWERS = "node answers"
+
+
+class SourceReport(NamedTuple):
+    """What a report says about a source: a heading, some sentences, and the source itself as lines of text."""
+
+    title: str
+    sentences: list[str]
+    listing: str = ""
 
 
 class ItemSource(Spec):
@@ -53,6 +61,10 @@ class ItemSource(Spec):
     def tagged_phrases(self) -> Corpus | None:
         """Return the phrases in which to search for features, if those are not the items themselves."""
         return None
+
+    def report(self, items: str) -> SourceReport:
+        """Describe the source for a report. `items` says how many items it gave."""
+        return SourceReport("Data", [f"{items}."])
 
 
 class Corpus(ItemSource):

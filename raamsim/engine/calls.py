@@ -62,10 +62,7 @@ class Call:
         transposed, frames, scratch = _workspace(int(sizes.sum()), 2 * shadow, int(packed_sizes.sum()))
         # The kernel multiplies what lies past a vector by zero, so it must be finite.
         for memory in (transposed, frames[: shadow + GAP]):
-            # The system may take longer to supply fresh pages than Pause should wait, so this goes in pieces.
-            for start in range(0, len(memory), _FLOATS_CLEARED_AT_ONCE):
-                check_interrupted()
-                memory[start : start + _FLOATS_CLEARED_AT_ONCE] = 0
+            _clear(memory)
         self.give(batch=batch, frames=frames, shadow=shadow, scratch=scratch, transposed=transposed)
         self.give(players=_blank(PLAYER_COLUMNS, batch), waiting=_blank(USE_COLUMNS, batch))
         self.give(uses=_blank(USE_COLUMNS, len(layers) * most_uses), most_uses=most_uses, updates=updates)
@@ -82,6 +79,13 @@ class Call:
 def _address(memory: Any) -> int:
     """The kernel's addresses count floats."""
     return ctypes.addressof(memory) // 4
+
+
+def _clear(memory: Floats) -> None:
+    """A piece at a time, as the system may take longer to supply fresh pages than Pause should wait."""
+    for start in range(0, len(memory), _FLOATS_CLEARED_AT_ONCE):
+        check_interrupted()
+        memory[start : start + _FLOATS_CLEARED_AT_ONCE] = 0
 
 
 def _blank(columns: np.dtype[np.void], rows: int) -> Ints:

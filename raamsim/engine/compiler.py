@@ -41,13 +41,16 @@ def object_code(level: str) -> bytes:
     return bytes(machine.emit_object(module))
 
 
+def write_all(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for level in processor.LEVELS:
+        if level.startswith("x86") == processor.IS_X86:
+            (folder / machine_code.shipped_name(level)).write_bytes(machine_code.compile_for(level))
+
+
 if __name__ == "__main__":
     if sys.argv[1] == "--all":
-        folder = Path(sys.argv[2])
-        folder.mkdir(parents=True, exist_ok=True)
-        for level in processor.LEVELS:
-            if level.startswith("x86") == processor.IS_X86:
-                (folder / machine_code.shipped_name(level)).write_bytes(machine_code.compile_for(level))
+        write_all(Path(sys.argv[2]))
     else:
         gc.disable()  # The process is short, and collecting would only slow it.
         Path(sys.argv[2]).write_bytes(object_code(sys.argv[1]))

@@ -60,8 +60,7 @@ def text_rows(text: str, parting: Parting = "table") -> Iterator[Row]:
         return _flashcard_rows(lines, declared)
     if _JSON_START.match(text):
         return _json_rows("".join(lines))
-    uncommented = [line for line in _sample(lines) if not line.startswith("#")]
-    if 2 * sum(bool(_CONLL_WORD.fullmatch(line)) for line in uncommented) > len(uncommented):
+    if _is_conll(lines):
         return _filled(_conll_sentences(lines))
     if any(map(_IN_AND_OUT.fullmatch, lines[:_LINES_SAMPLED])):
         matches = ((line, _IN_AND_OUT.fullmatch(line)) for line in lines)
@@ -101,6 +100,11 @@ def _json_cells(record: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield from _json_cells(value)
         elif value is not None:
             yield key, " ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _is_conll(lines: list[str]) -> bool:
+    rows = [line for line in _sample(lines) if not line.startswith("#")]
+    return 2 * sum(bool(_CONLL_WORD.fullmatch(line)) for line in rows) > len(rows)
 
 
 def _conll_sentences(lines: list[str]) -> Iterator[tuple[int, list[str]]]:

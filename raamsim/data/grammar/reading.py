@@ -110,10 +110,7 @@ def statements(text: str) -> list[list[Token]]:
         if not tokens:
             continue
         for token in tokens:
-            runs_into_next = token.kind == "quoted" and re.search(r"\s['‘\"“]\w|\|\s*['‘\"“]$", token.text[1:])
-            if token.kind == "unclosed" or (runs_into_next and token.text[1:-1] != "|"):
-                word = excerpt(token.text[1:].split(" ")[0])
-                raise GrammarError(f"the quotation mark before {word} is never closed.", token)
+            _require_closed(token)
         starts_anew = any(token.kind == "arrow" for token in tokens) or tokens[0].text.startswith("%")
         follows_bar = bool(joined) and joined[-1][-1].kind == "bar" and not starts_anew
         if joined and (is_continued or follows_bar or tokens[0].kind in ("bar", "means")):
@@ -135,6 +132,12 @@ def looks_like_grammar(text: str) -> bool:
     symbols = {rule[0].text for rule in rules}
     right_sides = [token for rule in rules for token in rule[2:]]
     return any(token.kind in ("quoted", "bar") or token.text in symbols for token in right_sides)
+
+
+def _require_closed(token: Token) -> None:
+    runs_into_next = token.kind == "quoted" and re.search(r"\s['‘\"“]\w|\|\s*['‘\"“]$", token.text[1:])
+    if token.kind == "unclosed" or (runs_into_next and token.text[1:-1] != "|"):
+        raise GrammarError(f"the quotation mark before {excerpt(token.text[1:].split(' ')[0])} is never closed.", token)
 
 
 _MARKED = re.compile(r"(.+?)(/\d+)?")

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from raamsim.data.corpus import Corpus, ItemSource
+from raamsim.data.corpus import Corpus, ItemSource, SourceReport
 from raamsim.data.grammar.generating import USUAL_SAMPLE, Generator, Phrase
 from raamsim.data.grammar.reading import read_rules
 from raamsim.data.grammar.rules import Members, Rules, Use, placed
@@ -66,6 +66,10 @@ class Grammar(ItemSource):
 
     def table(self, settings: Any = None) -> Corpus:
         return self.product().corpus
+
+    def report(self, items: str) -> SourceReport:
+        cut = f", cut at depth {self.depth}" if self.product().is_recursive else ""
+        return SourceReport("Grammar", [f"It gives {items}{cut}.", *self.product().notices], self.grammar)
 
 
 @lru_cache(maxsize=8)

@@ -97,14 +97,7 @@ class EpochChart(Chart):
     def draw_epochs(self, now: float, limit: float) -> None:
         """Write the epochs' ticks under the chart, and the present epoch. No text passes `limit` on the right."""
         painter, em = self.painter, self.painter.em
-        # The most wanted labels come first. Within a later stage, epochs count from its start.
-        ticks = [(stretch.first, f"{stretch.first:,}") for stretch in self.axis.stretches]
-        for stretch in self.axis.stretches:
-            sign = "+" if stretch.first else ""
-            powers = [10**power for power in range(len(str(stretch.length)))]
-            ticks += [(stretch.first + count, f"{sign}{count:,}") for count in (*powers[1:], 1)]
-        ticks.append((self.axis.last_epoch, f"{self.axis.last_epoch:,}"))
-        epochs, texts = zip(*ticks, strict=True)
+        epochs, texts = zip(*_ticks(self.axis), strict=True)
         self.draw_numbers(self.x(epochs).tolist(), texts, limit)
         line = band(self.rect, self.rect.height() + em * 1.25, em)
         painter.quote(line, f"epochs, on a log scale (now {int(now):,})", CENTRE, painter.theme.muted, SMALL)
@@ -140,6 +133,16 @@ class EpochChart(Chart):
     def _places(self, points: Sequence[tuple[float, float]]) -> list[QPointF]:
         epochs, values = np.reshape(points, (-1, 2)).T
         return points_at(self.x(epochs), self.y(values))
+
+
+def _ticks(axis: EpochAxis) -> list[tuple[int, str]]:
+    """Return the epochs to label, the most wanted first. Within a later stage, they count from its start."""
+    ticks = [(stretch.first, f"{stretch.first:,}") for stretch in axis.stretches]
+    for stretch in axis.stretches:
+        sign = "+" if stretch.first else ""
+        powers = [10**power for power in range(len(str(stretch.length)))]
+        ticks += [(stretch.first + count, f"{sign}{count:,}") for count in (*powers[1:], 1)]
+    return [*ticks, (axis.last_epoch, f"{axis.last_epoch:,}")]
 
 
 def spread_apart(ys: Sequence[float], pitch: float, lowest: float) -> list[float]:

@@ -120,12 +120,7 @@ def draw_key(painter: FigurePainter, rect: QRectF, entries: Sequence[Entry | Col
         if isinstance(entry, ColourScale):
             _draw_scale(painter, place, entry, lead)
         else:
-            if entry.mark in LINE_STYLES:
-                middle = place.center().y()
-                painter.lines([QLineF(x, middle, x + em * 1.2, middle)], entry.colour, em * 0.13, style=entry.mark)
-            elif entry.mark:
-                painter.text(QRectF(x, y, em * 2, em), entry.mark, colour=entry.colour)
-            painter.quote(cut(place, lead), entry.text, colour="" if entry.mark else entry.colour, size=SMALL)
+            _draw_entry(painter, place, entry, lead)
         x += width + em * 0.6
     return y + em - rect.top()
 
@@ -172,6 +167,15 @@ def _draw_caption(painter: FigurePainter, rect: QRectF, frame: Frame) -> QRectF:
 def _ends_of(scale: ColourScale) -> tuple[str, str]:
     low, high = scale.span if scale.limit is None else (-scale.limit, scale.limit)
     return f"{scale.title}  {low:g} ".replace(" -", " −"), f" {high:g}"
+
+
+def _draw_entry(painter: FigurePainter, place: QRectF, entry: Entry, lead: float) -> None:
+    em, (x, y) = painter.em, (place.left(), place.center().y())
+    if entry.mark in LINE_STYLES:
+        painter.lines([QLineF(x, y, x + em * 1.2, y)], entry.colour, em * 0.13, style=entry.mark)
+    elif entry.mark:
+        painter.text(QRectF(x, place.top(), em * 2, em), entry.mark, colour=entry.colour)
+    painter.quote(cut(place, lead), entry.text, colour="" if entry.mark else entry.colour, size=SMALL)
 
 
 def _draw_scale(painter: FigurePainter, place: QRectF, scale: ColourScale, lead: float) -> None:

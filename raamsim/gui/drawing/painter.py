@@ -178,17 +178,19 @@ class FigurePainter:
         """Draw one line of small grey text."""
         self.text(rect, text, align, self.theme.muted, SMALL)
 
-    def paragraph(self, rect: QRectF, text: str, align: Align = TOP, colour: str = "", size: float = 1) -> float:
+    def paragraph(
+        self, rect: QRectF, text: str, align: Align = TOP, colour: str = "", size: float = 1, bold: bool = False
+    ) -> float:
         """Draw text on as many lines as it needs, and return its height."""
-        self.qt.setFont(self._styled(size, bold=False)[0])
+        self.qt.setFont(self._styled(size, bold)[0])
         self.qt.setPen(QColor(colour or self.theme.ink))
         flags = int(align) | Qt.TextFlag.TextWordWrap.value
         self.qt.drawText(rect, flags, text)
         return self.qt.boundingRect(rect, flags, text).height()
 
-    def paragraph_height(self, rect: QRectF, text: str, size: float = 1) -> float:
+    def paragraph_height(self, rect: QRectF, text: str, size: float = 1, bold: bool = False) -> float:
         """Return the height that `paragraph` would take."""
-        return self._styled(size, bold=False)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
+        return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
 
     def fitting_size(
         self, texts: str | Iterable[str], width: float, most: float, least: float = 1, bold: bool = True

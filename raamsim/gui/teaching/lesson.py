@@ -139,10 +139,7 @@ def mark_terms(document: QTextDocument, but: Term | None = None) -> None:
     marked = {but}
     found = document.find(_any_name())
     while not found.isNull():
-        # A term may be written as a plural, or hyphenated.
-        singulars = (found.selectedText().lower().removesuffix(ending) for ending in ("", "s", "es"))
-        spellings = (spelling for singular in singulars for spelling in (singular, singular.replace("-", " ")))
-        name = next((spelling for spelling in spellings if spelling in terms()), "")
+        name = _name_of(found.selectedText())
         look = found.charFormat()
         if name in terms() and terms()[name] not in marked and not (look.isAnchor() or look.fontFixedPitch()):
             marked.add(terms()[name])
@@ -166,6 +163,13 @@ def _any_name() -> QRegularExpression:
     pattern = rf"(*UCP)\b(?:{'|'.join(names)})(?:e?s)?\b"
     # A document's `find` would otherwise set this option on a copy, and so compile the pattern again each time.
     return QRegularExpression(pattern, QRegularExpression.PatternOption.CaseInsensitiveOption)
+
+
+def _name_of(written: str) -> str:
+    """The glossary's name for what may be a plural, or hyphenated."""
+    singulars = (written.lower().removesuffix(ending) for ending in ("", "s", "es"))
+    spellings = (spelling for singular in singulars for spelling in (singular, singular.replace("-", " ")))
+    return next((spelling for spelling in spellings if spelling in terms()), "")
 
 
 _CHANGED_DATA = "You have changed the data. This lesson describes the original experiment."

@@ -78,14 +78,7 @@ class FeaturesView(View):
         if isinstance(result, str):
             return Frame(note=self.tip, empty=result)
         if isinstance(result, Probe):
-            note = (
-                f"A linear classifier picks one of {len(result.values)} values from the pattern of each of "
-                f"{result.items:,} items. It is scored only on items that it did not learn from, in "
-                f"{len(result.trained)} test sets (folds). The grey numbers are the worst set's and the best set's."
-            )
-            if result.left_out:
-                note += f" Left out as too rare: {counted(len(result.left_out), 'value')}."
-            return Frame(result.headline, note)
+            return _probe_frame(result)
         best, accuracy = result.trained.best, result.trained.accuracy
         headline = f"Unit {best + 1} detects “{self.feature.currentText()}” best: {percent(accuracy[best])} right"
         if equals := int(np.isclose(accuracy, accuracy[best]).sum()) - 1:
@@ -155,6 +148,15 @@ def _draw_fit(painter: FigurePainter, rect: QRectF, name: str, fit: UnitFit, col
     painter.note(scale, "unit 1")
     painter.note(scale, f"unit {count}", RIGHT)
     painter.cell_tips(chart.rect, (1, count), lambda _, unit: f"unit {unit + 1}: {percent(fit.accuracy[unit])}")
+
+
+def _probe_frame(probe: Probe) -> Frame:
+    note = f"A linear classifier picks one of {len(probe.values)} values from the pattern of "
+    note += f"each of {probe.items:,} items. It is scored only on items that it did not learn from, "
+    note += f"in {len(probe.trained)} test sets (folds). The grey numbers are the worst set's and the best set's."
+    if probe.left_out:
+        note += f" Left out as too rare: {counted(len(probe.left_out), 'value')}."
+    return Frame(probe.headline, note)
 
 
 def _draw_probe(painter: FigurePainter, rect: QRectF, probe: Probe) -> None:

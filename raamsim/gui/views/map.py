@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QStaticText
 
-from raamsim.analysis.geometry import Plane, cube_plane, spread_plane
+from raamsim.analysis.geometry import cube_plane, spread_plane, unit_plane
 from raamsim.analysis.representations import Points, comparable_columns, points, representation, sketch_of
 from raamsim.engine.layers import Floats, Ints
 from raamsim.gui.documents.document import Document
@@ -104,6 +104,14 @@ def draw_names(
         painter.quote(box, text, CENTRE, colour, size, bold=True)
 
 
+def draw_cube(painter: FigurePainter, place: Placer, vectors: np.ndarray) -> None:
+    """Draw the cube, with a stalk under each point to show its depth."""
+    painter.polygon(points_at(*place(CORNERS[[0, 2, 6, 4]]).T), painter.theme.window)
+    painter.lines(lines_of(place(_EDGES.reshape(-1, 3))), painter.theme.muted, 1, 0.7)
+    stalks = np.stack([vectors, vectors * (1, 1, 0)], axis=1)
+    painter.lines(lines_of(place(stalks.reshape(-1, 3))), painter.theme.rule)
+
+
 class PointGroup(NamedTuple):
     """Points that are drawn with the same symbol and colour."""
 
@@ -167,13 +175,7 @@ class Cloud:
         painter.lines(lines_of(places[self._current_pairs]), colours.muted, em * 0.2)
         # A stop that is an item too has that item's mark and name.
         is_item = is_named & (np.abs(stops[:, None] - places).max(axis=2).min(axis=1) < 0.5)
-        # An arrow leads to each stop from the patterns that it was made from.
-        for stop in self.stops:
-            for origin in stop.origins:
-                line = QLineF(*place(origin), *place(stop.pattern))
-                if line.length() > radius * 3 + painter.em * 0.5:
-                    gap = radius * 1.7 / line.length()
-                    draw_flow(painter, [line.pointAt(gap), line.pointAt(1 - gap)], self._ink(stop), painter.em * 0.16)
+        self._draw_arrows(painter, place, radius)
         names = []
         for at in np.flatnonzero(~is_item).tolist():
             ring, ink = em * (0.42 if at == len(stops) - 1 else 0.22), self._ink(self.stops[at])
@@ -185,6 +187,15 @@ class Cloud:
             names += [Name(places[at], self.text(at), group.colour) for at in named.tolist()]
         draw_names(painter, rect, [name for name in names if name.text], np.vstack([places, stops]), radius, size)
         return places
+
+    def _draw_arrows(self, painter: FigurePainter, place: Placer, radius: float) -> None:
+        """Draw an arrow to each stop, from the patterns that it was made from."""
+        for stop in self.stops:
+            for origin in stop.origins:
+                line = QLineF(*place(origin), *place(stop.pattern))
+                if line.length() > radius * 3 + painter.em * 0.5:
+                    gap = radius * 1.7 / line.length()
+                    draw_flow(painter, [line.pointAt(gap), line.pointAt(1 - gap)], self._ink(stop), painter.em * 0.16)
 
     def _ink(self, stop: Stop) -> str:
         """Return a stop's colour. The way back has its decoder's colour, and the way in then turns grey."""
@@ -257,8 +268,7 @@ class MapView(PairsView):
             self._plane = cube_plane(np.radians(self._turn.value()))
             self._low, self._high = -_CUBE_REACH, _CUBE_REACH
         elif axes == _UNITS:
-            chosen = [unit.value() - 1 for unit in self._units]
-            self._plane = Plane(np.zeros(size), np.eye(size)[:, chosen])
+            self._plane = unit_plane(size, *(unit.value() - 1 for unit in self._units))
             self._low, self._high = np.zeros(2), np.ones(2)
         else:
             sketch = network.cached(("sketch", *columns), lambda: sketch_of(network, items))
@@ -323,12 +333,7 @@ class MapView(PairsView):
             return np.asarray(offsets * scales * (1, -1) + inside.center().toTuple())
 
         if axes == _CUBE:
-            vectors = self._cloud.items.vectors
-            # A stalk under each point shows its depth in the cube.
-            painter.polygon(points_at(*place(CORNERS[[0, 2, 6, 4]]).T), painter.theme.window)
-            painter.lines(lines_of(place(_EDGES.reshape(-1, 3))), painter.theme.muted, 1, 0.7)
-            stalks = np.stack([vectors, vectors * (1, 1, 0)], axis=1)
-            painter.lines(lines_of(place(stalks.reshape(-1, 3))), painter.theme.rule)
+            draw_cube(painter, place, self._cloud.items.vectors)
         elif axes == _UNITS:
             _draw_square(painter, rect, inside, [unit.value() for unit in self._units])
             rect = cut(rect, left=em * 2.6, bottom=em * 2)  # The items' names keep clear of the axes' own.

@@ -169,10 +169,7 @@ class NetworkView(DiagramView):
         document, network = self.document, self.network
         self._focus = document.trainer.focus if document.is_training else None
         self.query, number = self._focus or (document.current, None)
-        # Prefer a route with a net, as the net would lead nowhere if another route took its decoder.
-        source = self.query.route.source
-        routes = [route for route in network.routes if route.source == source and route.name in network.nets]
-        query = self.query if self.query.route in routes or not routes else Query(routes[0], self.query.structure)
+        query = _through_a_net(network, self.query)
         steps = narrator_of(network).overview(query, number)
         self.set_step(_in_one_step(network, steps), steps, _links_in_order(network, query))
         self._text = network.language(query.route.source).show(query.structure)
@@ -201,6 +198,12 @@ class NetworkView(DiagramView):
 
     def data(self) -> Table:
         return [["group", "unit", "activation"], *unit_rows(self.step if self.content else self.cells[0])]
+
+
+def _through_a_net(network: Network, query: Query) -> Query:
+    """Prefer a route with a net, as the net would lead nowhere if another route took its decoder."""
+    routes = [route for route in network.routes if route.source == query.route.source and route.name in network.nets]
+    return query if query.route in routes or not routes else Query(routes[0], query.structure)
 
 
 def _in_one_step(network: Network, steps: list[Step]) -> Step:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from raamsim.data.corpus import Corpus, ItemSource
+from raamsim.data.corpus import Corpus, ItemSource, SourceReport
 from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
@@ -174,6 +174,11 @@ class FamilyTree(ItemSource):
     def traits(self) -> set[str]:
         return {self.name, "synonyms"} if self.synonyms else {self.name}
 
+    @property
+    def alike_families(self) -> list[str]:
+        """The letters of the families that have no people of their own."""
+        return [family for family in self.families if family not in self.own_people]
+
     def words(self) -> list[str]:
         return [member.word for member in self.members()]
 
@@ -231,6 +236,17 @@ class FamilyTree(ItemSource):
             for member, phrase in self.people_phrases()
         ]
         return Corpus(columns=["phrase"], tags=["gender", "generation", "family"], rows=rows)
+
+    def report(self, items: str) -> SourceReport:
+        lines = []
+        for word, person, family, _ in self.members():
+            facts: list[str] = [person.gender]
+            if spouse := spouses(self.people_of(family)).get(person.name):
+                facts.append(f"spouse {self.word(spouse, family)}")
+            if person.parents:
+                facts.append(f"parents {' '.join(self.word(name, family) for name in person.parents)}")
+            lines.append(f"{word}: {'; '.join(facts)}")
+        return super().report(items)._replace(listing="\n".join(lines))
 
     def table(self, settings: FamilySettings) -> Corpus:
         return _question_table(self.model_dump_json(), settings.expanded)
@@ -326,10 +342,7 @@ class _Questions:
         pairs: list[tuple[Phrase, Phrase]] = []
         for at in self._random.permutation(len(self._facts)):
             fact = self._facts[at]
-            # A false twin swaps one person for a lookalike, so that the names give nothing away.
-            twins = [fact._replace(subject=word) for word in self._lookalikes(fact.subject)]
-            twins += [fact._replace(other=word) for word in self._lookalikes(fact.other)]
-            twins = [twin for twin in twins if twin not in self._used and twin.subject != twin.other]
+            twins = self._false_twins(fact)
             if twins:
                 twin = twins[self._random.integers(len(twins))]
                 self._used.add(twin)
@@ -338,6 +351,12 @@ class _Questions:
             if len(pairs) == count:
                 break
         return pairs
+
+    def _false_twins(self, fact: Fact) -> list[Fact]:
+        """Return the false facts that swap one person for a lookalike, so that the names give nothing away."""
+        twins = [fact._replace(subject=word) for word in self._lookalikes(fact.subject)]
+        twins += [fact._replace(other=word) for word in self._lookalikes(fact.other)]
+        return [twin for twin in twins if twin not in self._used and twin.subject != twin.other]
 
     def _lookalikes(self, word: str) -> list[str]:
         """Return the people of the same family and gender as this one."""

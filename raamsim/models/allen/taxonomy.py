@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from raamsim.data.corpus import Corpus, ItemSource
+from raamsim.data.corpus import Corpus, ItemSource, SourceReport
 from raamsim.data.lexicon import require_distinct_words
 from raamsim.data.spec import Name, Spec
 from raamsim.errors import UserError
@@ -196,6 +196,15 @@ class Taxonomy(ItemSource):
             "category": [thing.name for thing in self.things() if not thing.is_object],
             "feature": self.features(),
         }
+
+    def report(self, items: str) -> SourceReport:
+        lines = []
+        for kind in self.categories:
+            parent = [kind.parent] if kind.parent else []
+            facts = {"is a": parent, "has": kind.features, "lacks": kind.lacks, "objects": kind.objects}
+            phrases = [" ".join([title, *words]) for title, words in facts.items() if words]
+            lines.append(f"{kind.name}: {'; '.join(phrases)}")
+        return super().report(items)._replace(listing="\n".join(lines))
 
     def _thing(self, kind: Category, parent: Thing | None) -> Thing:
         """Work out what a category inherits from its parent."""

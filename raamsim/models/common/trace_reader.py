@@ -74,11 +74,7 @@ class TraceReader:
                 case Inner(name, vector):
                     self.steps[-1].inner[name] = vector.of(frame)
                 case Produced():
-                    step, values = self.steps[-1], event.vector.of(self._frame)
-                    if step.phase == "encode" and not self._has_produced:
-                        step.outputs.clear()
-                    self._has_produced = True
-                    self._give_result(self.network.as_shown(values), event.vector.start)
+                    self._read_result(event)
                 case Applied():
                     self._read_layer(event)
                 case Compared():
@@ -168,6 +164,13 @@ class TraceReader:
                     part.phrase = f"the pattern left by {part.text}"
                 else:
                     part.text = "empty"
+
+    def _read_result(self, event: Produced) -> None:
+        step, values = self.steps[-1], event.vector.of(self._frame)
+        if step.phase == "encode" and not self._has_produced:
+            step.outputs.clear()
+        self._has_produced = True
+        self._give_result(self.network.as_shown(values), event.vector.start)
 
     def _give_result(self, values: Floats, start: int) -> None:
         """Add the pattern that the latest step leaves on the hidden units."""

@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from raamsim.data.corpus import Mask
+from raamsim.data.corpus import Corpus, Mask
 from raamsim.data.trees import Structure, subtrees
 from raamsim.engine.layers import Floats, Ints, Layer
 from raamsim.engine.program import Item
@@ -37,12 +37,7 @@ class Raam(Network):
         settings = blueprint.settings
         assert isinstance(settings, RaamSettings)
         if settings.shuffle_pairs:
-            corpus, random = blueprint.corpus, np.random.default_rng([settings.split_seed, 1])
-            columns = list(zip(*corpus.rows, strict=True))
-            for at in range(1, len(corpus.columns)):  # Each column but the first is shuffled separately.
-                columns[at] = tuple(columns[at][row] for row in random.permutation(len(corpus.rows)))
-            rows = [list(row) for row in zip(*columns, strict=True)]
-            blueprint = blueprint._replace(corpus=corpus.replace(rows=rows))
+            blueprint = blueprint._replace(corpus=_mismatched(blueprint.corpus, settings.split_seed))
         super().__init__(blueprint)
         if not any(filled.any() for filled in self.dataset.filled.values()):
             raise UserError("Every cell of the data is empty.")
@@ -257,3 +252,12 @@ def _spaces(spec: RaamSpec, hidden: int) -> dict[str, Group]:
         colour = None if len(ports) > 1 or is_only else spec.columns.index(first.reads[0])
         spaces[name] = Group.plain(label, "hidden", colour, first.hidden or hidden)
     return spaces
+
+
+def _mismatched(corpus: Corpus, seed: int) -> Corpus:
+    """Return the corpus with each column but the first shuffled separately."""
+    random = np.random.default_rng([seed, 1])
+    columns = list(zip(*corpus.rows, strict=True))
+    for at in range(1, len(corpus.columns)):
+        columns[at] = tuple(columns[at][row] for row in random.permutation(len(corpus.rows)))
+    return corpus.replace(rows=[list(row) for row in zip(*columns, strict=True)])

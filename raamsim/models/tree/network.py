@@ -66,8 +66,7 @@ class TreeNetwork(OneWordNetwork):
 
     def listen(self, tape: Tape, shape: Any, is_training: bool, taught: Collection[Path] = ()) -> Vector:
         """Record the folding of a tree. The answers at the `taught` paths are in the slots after the words' slots."""
-        words = [(*path, at) for path, node in nodes(shape) for at, child in enumerate(node) if isinstance(child, str)]
-        word_slots = {path: slot for slot, path in enumerate(sorted(words))}
+        word_slots = {path: slot for slot, path in enumerate(word_paths(shape))}
         answer_slots = {path: slot for slot, path in enumerate(taught, len(word_slots))}
         patterns: dict[Path, Vector] = {}
         numbers: dict[Path, int] = {}
@@ -131,6 +130,11 @@ class TreeNetwork(OneWordNetwork):
             levels.append(np.array(rows))
             number |= {node: at for at, node in enumerate(level, len(number))}
         return levels, [number[tree] for tree in trees]
+
+
+def word_paths(tree: Structure) -> list[Path]:
+    """Return the path to each word of a tree, from left to right."""
+    return sorted((*path, at) for path, node in nodes(tree) for at, child in enumerate(node) if isinstance(child, str))
 
 
 _UPDATES, _LEAST_EPOCHS, _MOST_EPOCHS = 3_000, 10, 1_000

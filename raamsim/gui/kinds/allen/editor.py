@@ -263,7 +263,7 @@ class WorldEditor(Editor):
 
 def _family_options(tree: FamilyTree) -> list[Option | str]:
     """List what can be edited: the families that are alike together, and then each family alone."""
-    alike = [family for family in tree.families if family not in tree.own_people]
+    alike = tree.alike_families
     if len(tree.families) == 1 and alike:
         return []
     together = [Option(_ALIKE, f"families {' and '.join(alike)}")] if len(alike) > 1 else []

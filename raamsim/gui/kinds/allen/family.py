@@ -174,12 +174,7 @@ def _seats(people: list[Member]) -> dict[str, float]:
         return fmean([seats[parent] for name in names for parent in parents[name]] or [0])
 
     for generation in sorted({member.generation for member in people}):
-        peers = [member.person for member in people if member.generation == generation]
-        spouse = spouses(peers)
-        households: list[list[str]] = []  # Each is a couple or a single person.
-        for name in (person.name for person in peers):
-            if not any(name in household for household in households):
-                households.append([name, spouse[name]] if name in spouse else [name])
+        households = _households([member for member in people if member.generation == generation])
         households.sort(key=lambda household: pull(*household))
         for household in households:
             if all(parents[name] for name in household):
@@ -187,6 +182,16 @@ def _seats(people: list[Member]) -> dict[str, float]:
         names = [name for household in households for name in household]
         seats |= {name: at - (len(names) - 1) / 2 for at, name in enumerate(names)}
     return seats
+
+
+def _households(people: list[Member]) -> list[list[str]]:
+    """List the couples and the single people, in the tree's order."""
+    spouse = spouses([member.person for member in people])
+    households: list[list[str]] = []
+    for name in (member.person.name for member in people):
+        if not any(name in household for household in households):
+            households.append([name, spouse[name]] if name in spouse else [name])
+    return households
 
 
 class FamilyView(AllenView):

@@ -28,7 +28,8 @@ from raamsim.gui.panels.panel import Table, View
 from raamsim.gui.views.network import NetworkView
 from raamsim.gui.views.scores import axis_of, is_sampled, series_of
 from raamsim.gui.widgets.controls import Option, check
-from raamsim.models.common.network import Query
+from raamsim.models.common.network import Network, Query
+from raamsim.models.common.specs import Route
 from raamsim.scenario.schema import Scenario
 
 _BOTH_DESIGNS = Option("designs", "the two designs")
@@ -60,22 +61,25 @@ class RaamNetworkView(NetworkView):
         if self.style_choice.chosen != _BOTH_DESIGNS:
             super().draw(painter, rect)
             return
-        # Show the query's route if it is a mapping, or else the mapping that is nearest to it.
-        network, (asked, structure) = self.network, self.query
-        routes = [route for route in network.routes if not route.is_autoassociation] or network.routes
-        route = min(routes, key=lambda r: (r.via == "decoder", r != asked, r.source != asked.source))
-        dataset, usable = network.dataset, network.task(route).usable
-        row = next((row for row in dataset.rows_of(asked.source, structure) if usable[row]), usable.argmax())
-        ends = [
-            _MappingEnd(column, dataset.text(column, int(row)), theme().colour(network.colour(column)))
-            for column in (route.source, route.target)
-        ]
+        route, ends = _nearest_mapping(self.network, self.query)
         painter = painter.filling(rect, 44, 21, most=4)
         beyond = (rect.width() + painter.em) / 2
         for is_shared, card in ((False, cut(rect, right=beyond)), (True, cut(rect, beyond))):
             is_used = route.via == (None if is_shared else "net")
             room = _draw_card(painter, card, _ONE_SPACE if is_shared else _TWO_SPACES, is_used)
             _draw_design(painter, room, ends, is_shared)
+
+
+def _nearest_mapping(network: Network, query: Query) -> tuple[Route, list[_MappingEnd]]:
+    """Return the query's route if it is a mapping, or else the nearest to it, and that route's two ends."""
+    routes = [route for route in network.routes if not route.is_autoassociation] or network.routes
+    route = min(routes, key=lambda r: (r.via == "decoder", r != query.route, r.source != query.route.source))
+    dataset, usable = network.dataset, network.task(route).usable
+    row = next((row for row in dataset.rows_of(query.route.source, query.structure) if usable[row]), usable.argmax())
+    return route, [
+        _MappingEnd(column, dataset.text(column, int(row)), theme().colour(network.colour(column)))
+        for column in (route.source, route.target)
+    ]
 
 
 def _draw_card(painter: FigurePainter, rect: QRectF, words: tuple[str, str, str], is_used: bool) -> QRectF:
@@ -268,12 +272,7 @@ class ConfluenceView(View):
         for shown, curve, gap in ((self.partner, self._curves[1], 1), (self.stranger, self._curves[0], 2)):
             if shown and len(shown.pattern) == len(self.item.pattern):
                 middle = QPointF(rect.left() + gap * width, rect.top() + (words_height + height) / 2)
-                sign, verdict, apart = self._likeness(shown)
-                box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
-                painter.text(band(box, 0, em * 2.2), sign, CENTRE, curve.colour, 2.4, True)
-                painter.text(band(box, em * 2.1, em), verdict, CENTRE, curve.colour, painter.word_size, True)
-                if not (verdict and self.is_on_slide):
-                    painter.text(band(box, em * (3.15 if verdict else 2.1), em), apart, CENTRE, curve.colour, SMALL)
+                self._draw_likeness(painter, middle, shown, curve.colour)
         return height
 
     def _likeness(self, shown: ShownItem) -> tuple[str, str, str]:
@@ -284,6 +283,14 @@ class ConfluenceView(View):
         if spread >= _LEAST_SPREAD * len(shown.pattern) ** 0.5:
             sign, verdict = ("≈", "alike") if distance * _ALIKE <= spread else ("≠", "unlike")
         return sign, verdict, f"{distance:.2f} apart"
+
+    def _draw_likeness(self, painter: FigurePainter, middle: QPointF, shown: ShownItem, colour: str) -> None:
+        em, (sign, verdict, apart) = painter.em, self._likeness(shown)
+        box = QRectF(middle.x() - em * 2.5, middle.y() - em * 2.1, em * 5, em * 4)
+        painter.text(band(box, 0, em * 2.2), sign, CENTRE, colour, 2.4, True)
+        painter.text(band(box, em * 2.1, em), verdict, CENTRE, colour, painter.word_size, True)
+        if not (verdict and self.is_on_slide):
+            painter.text(band(box, em * (3.15 if verdict else 2.1), em), apart, CENTRE, colour, SMALL)
 
     def _draw_item(self, painter: FigurePainter, rect: QRectF, room: QRectF, shown: ShownItem, size: float) -> None:
         """Draw an item's words at the top of `rect`, and its tile in `room`."""

@@ -74,11 +74,7 @@ def draw_answers(painter: FigurePainter, rect: QRectF, respondents: Sequence[Res
         painter.box(band(room, 0, 1), painter.theme.rule)
         words, body = cut(room, top=em * 0.3, right=room.width() - width), cut(room, width + em, 3, 0, 3)
         if one.given and body.height() > em * _LEAST_PICTURE_LINES:
-            trace = without_runaway(one.document.current_trace)
-            picture = picture_of(painter, body, one.document, trace, is_compact=True)
-            with fitted(painter, body, picture.bounds, painter.em * _SHRINKING, may_crop=False) as place:
-                camera = camera_for(picture.bounds, place, painter.em * _SHRINKING, picture.middle)
-                PicturePainter(painter, picture, camera, place, {}).draw()
+            _draw_steps(painter, body, one.document)
         painter.quote(band(words, 0, em * 1.2), one.contender.name, LEFT, one.contender.colour, bold=True)
         painter.draw_fitted(cut(words, top=em * 1.2), one.reply, LEFT, one.ink, _ANSWER_SIZE, bold=bool(one.given))
         offer_to_open(painter, room, one.contender.finished[0], open_run)
@@ -105,6 +101,13 @@ def draw_large_answers(
         if at:
             painter.box(band(line, 0, 1), painter.theme.rule)
             offer_to_open(painter, line, respondents[at - 1].contender.finished[0], open_run)
+
+
+def _draw_steps(painter: FigurePainter, rect: QRectF, document: Document) -> None:
+    picture = picture_of(painter, rect, document, without_runaway(document.current_trace), is_compact=True)
+    with fitted(painter, rect, picture.bounds, painter.em * _SHRINKING, may_crop=False) as place:
+        camera = camera_for(picture.bounds, place, painter.em * _SHRINKING, picture.middle)
+        PicturePainter(painter, picture, camera, place, {}).draw()
 
 
 def disagreements(respondents: Sequence[Respondent], like: Route) -> list[str]:

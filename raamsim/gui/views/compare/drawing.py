@@ -34,15 +34,7 @@ def draw_plot(painter: FigurePainter, rect: QRectF, plot: Plot, open_run: Opener
         ends = plot.positions[0], plot.positions[-1]
         xs = np.interp(plot.positions, ends, [area.left() + em, area.right() - em / 2])
         slots = [QRectF(x - em / 2, area.top(), em, area.height()) for x in xs.tolist()]
-        # Each stretch of places that has training items is shaded.
-        firsts, lasts = ([at for at in plot.taught if at + side not in plot.taught] for side in (-1, 1))
-        for first, last in zip(firsts, lasts, strict=True):
-            shaded = slots[first].united(slots[last])
-            painter.box(shaded, tinted(painter.theme.muted, 0.11))
-            if first == firsts[0]:
-                line = band(shaded, -painter.em * 2.2, painter.em)
-                line.setWidth(max(line.width(), painter.width("taught", SMALL) + 2))
-                painter.note(line, "taught", CENTRE)
+        _draw_taught(painter, slots, plot.taught)
     chart.draw_levels(np.linspace(chart.bottom, top, 5).tolist(), "%" if plot.is_share else "")
     if lines == 1:
         chart.draw_numbers([slot.center().x() for slot in slots], plot.places)
@@ -157,6 +149,18 @@ def _chart(painter: FigurePainter, rect: QRectF, title: str, names: list[str], t
 def _label_room(painter: FigurePainter, rect: QRectF, names: list[str]) -> float:
     widths = [painter.width(name, bold=True) + painter.em * 0.6 for name in names if name]
     return min(max(widths, default=0), rect.width() * 0.35)
+
+
+def _draw_taught(painter: FigurePainter, slots: list[QRectF], taught: list[int]) -> None:
+    """Shade each stretch of places that has training items."""
+    firsts, lasts = ([at for at in taught if at + side not in taught] for side in (-1, 1))
+    for first, last in zip(firsts, lasts, strict=True):
+        shaded = slots[first].united(slots[last])
+        painter.box(shaded, tinted(painter.theme.muted, 0.11))
+        if first == firsts[0]:
+            line = band(shaded, -painter.em * 2.2, painter.em)
+            line.setWidth(max(line.width(), painter.width("taught", SMALL) + 2))
+            painter.note(line, "taught", CENTRE)
 
 
 def _draw_references(chart: Chart, slots: list[QRectF], plot: Plot) -> list[_Label]:

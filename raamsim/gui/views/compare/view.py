@@ -203,14 +203,7 @@ class CompareView(View):
         if self.results and has_scores:
             self._offer_plots(self.results)
         if mode == ANSWERS:
-            for contender in self.contenders[:_MOST_RESPONDENTS]:
-                is_new = all(contender.name != one.contender.name for one in self.respondents)
-                if is_new and contender.finished and (snapshot := self._weights_of(contender.finished[0])):
-                    document = Document(Saved(snapshot, Notebook()))
-                    document.setParent(self)
-                    self.respondents.append(Respondent(contender, document))
-            for one in self.respondents:
-                one.ask(self.document.current_text, self.document.current.route)
+            self._ask_respondents()
         self._choices.setVisible(bool(self.results) or is_training)
         self._asking.setVisible(has_scores)
         self.saved.setVisible(len(self._listed) > 1 and not is_training)
@@ -284,6 +277,16 @@ class CompareView(View):
         if not (sweep and self.results and (self.comparing.is_running or self.results is self.comparing.kept)):
             return None
         return next((sweep.trained.get(at) for at, run in enumerate(self.results.outcomes) if run is outcome), None)
+
+    def _ask_respondents(self) -> None:
+        for contender in self.contenders[:_MOST_RESPONDENTS]:
+            is_new = all(contender.name != one.contender.name for one in self.respondents)
+            if is_new and contender.finished and (snapshot := self._weights_of(contender.finished[0])):
+                document = Document(Saved(snapshot, Notebook()))
+                document.setParent(self)
+                self.respondents.append(Respondent(contender, document))
+        for one in self.respondents:
+            one.ask(self.document.current_text, self.document.current.route)
 
     def _dismiss_respondents(self) -> None:
         for one in self.respondents:

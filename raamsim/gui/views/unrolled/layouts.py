@@ -18,15 +18,7 @@ def lay_out(picture: Picture) -> None:
     trace = picture.trace
     is_one_word = [len(step.inputs) for step in trace.encoding] == [1]
     if is_one_word or any(picture.network.language(column).is_tree for column in (trace.source, trace.target)):
-        # Deep trees are spread out to fill the width of the view.
-        _place_trees(picture, _LEAST_MARGIN)
-        bounds, words = picture.bounds, sum(isinstance(part, Label) for part in picture.placed)
-        spare = bounds.height() * picture.aspect * 0.95 - bounds.width()
-        if spare > 0:
-            picture.clear()
-            _place_trees(picture, min(_LEAST_MARGIN + spare / (words + 2), _MOST_MARGIN))
-        if not picture.is_compact:
-            _place_tree_keys(picture)
+        _lay_out_trees(picture)
     else:
         _Rows(picture).lay_out()
 
@@ -267,6 +259,18 @@ class _Branches:
         middle = (middles[0] + middles[-1]) / 2
         self._offset |= {part: x - middle for part, x in zip(parts, middles, strict=True)}
         return middle, end - middle
+
+
+def _lay_out_trees(picture: Picture) -> None:
+    """Lay out both trees. If they are deep, they are spread out to fill the width of the view."""
+    _place_trees(picture, _LEAST_MARGIN)
+    bounds, words = picture.bounds, sum(isinstance(part, Label) for part in picture.placed)
+    spare = bounds.height() * picture.aspect * 0.95 - bounds.width()
+    if spare > 0:
+        picture.clear()
+        _place_trees(picture, min(_LEAST_MARGIN + spare / (words + 2), _MOST_MARGIN))
+    if not picture.is_compact:
+        _place_tree_keys(picture)
 
 
 def _place_trees(picture: Picture, margin: float) -> None:
