@@ -1,5 +1,7 @@
 """A lecturer opens their Beamer slides, adds a live scene, edits the slides, and gives the lecture with a clicker."""
 
+import shutil
+
 from journeys import habits
 from journeys.test_lecture_editing import stop_giving
 from pdfs import EDITED, TALK
@@ -18,7 +20,7 @@ def is_at(person, scene):
 def test_a_lecture_is_made_from_beamer_s_slides_and_given_with_a_clicker(launch, tmp_path):
     person = launch(projector=(1024, 768))
     person.press("Ctrl+O")
-    habits.name_file(person, "Open", TALK)
+    habits.name_file(person, "Open", shutil.copy(TALK, tmp_path))
     person.find("cell", "A stack in a vector", is_chosen=True)
     person.click("Notes", "field")
     person.type("Welcome them")
@@ -33,7 +35,7 @@ def test_a_lecture_is_made_from_beamer_s_slides_and_given_with_a_clicker(launch,
     person.press("Ctrl+A")
     person.type("Live")
     person.click("Bring in slides…", "button")
-    habits.name_file(person, "Bring in slides", EDITED)
+    habits.name_file(person, "Bring in slides", shutil.copy(EDITED, tmp_path))
     titles = "A stack in a vector", "Last week", "The error", *PUSH, "Live", "Page 7", "Questions"
     person.sees("Pages: 7 kept, 1 added, 1 removed.")
     person.press("Ctrl+S")
