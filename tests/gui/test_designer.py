@@ -117,7 +117,11 @@ def test_the_stages_of_every_built_in_scenario_can_be_built(hands_on, name):
     }
     hands = hands_on(wanted.changed(recipes=bare))
     hands.build_stages(wanted.recipes)
-    assert hands.scenario.recipes == wanted.recipes
+    # A stage's goal is set only in the scenario's file.
+    assert hands.scenario.recipes == {
+        name: recipe.replace(stages=[stage.replace(until=None) for stage in recipe.stages])
+        for name, recipe in wanted.recipes.items()
+    }
 
 
 def test_trying_designs_asks_once_and_undo_brings_the_training_back(opened, user, settle):

@@ -15,7 +15,7 @@ from raamsim.gui.widgets import dialogs
 MUST_REACH = [
     *("UnrolledView", "StepView", "AskView", "BesideView", "NextWordView", "NewWordView", "FeaturesView", "probe"),
     *("CorpusEditor", "GrammarEditor", "HoldOutForm", "WorldEditor", "ImportDialog"),
-    *("CompareView", "ReportPage", "QProgressDialog", "LectureEditor", "Presentation", "clicker"),
+    *("CompareView", "ReportTab", "QProgressDialog", "LectureEditor", "Presentation", "clicker"),
     *("training raam", "training elman", "training gated", "recovered tab", "lesson's link"),
     *("run of a sweep", "large network", "PDF", "shared"),
 ]

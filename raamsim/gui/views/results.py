@@ -314,6 +314,8 @@ class ResultsView(View):
         if self._first is not None and self.table.isVisible():
             self.table.scrollTo(self.model.index(self._first, INPUT), QAbstractItemView.ScrollHint.PositionAtTop)
             self._first = None
+        elif self.table.selectedIndexes() and not self.document.is_training:
+            self.table.scrollTo(self.table.currentIndex())
 
     def _list(self) -> None:
         """List the results that the choices pick, in order, and count them for the headline."""
