@@ -6,7 +6,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextOption
 
 from raamsim.gui.drawing.painter import FigurePainter, band, cut
-from raamsim.lectures.lecture import FIGURE, Scene
+from raamsim.lectures.lecture import Scene
+from raamsim.runs.lessons import without_figures
 
 # One or two stars at each end of some words. A lone star, as in "*he go" or "2 * 3", is just text.
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?)(?=[^\s*])([^*\n]*[^\s*])\1(?![\w*])")
@@ -25,7 +26,7 @@ def without_stars(text: str) -> str:
 
 def plain_title(scene: Scene) -> str:
     """Return a scene's title for a list, without its emphasis and its live figures."""
-    return without_stars(FIGURE.sub("…", scene.title)) or "Untitled"
+    return without_stars(without_figures(scene.title)) or "Untitled"
 
 
 class Paragraph:
