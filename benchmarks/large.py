@@ -61,9 +61,7 @@ def editors():
 
 
 def opened(window, source):
-    window.tabs.open_soon(source)
-    while not window.tabs.workspace:
-        pause(0.005)
+    window.tabs.open(source)
     window.repaint()
     return window.tabs.workspace
 

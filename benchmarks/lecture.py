@@ -74,7 +74,6 @@ def measure(launched, source, screen):
 
     app = start()
     from raamsim.gui.drawing.theme import look
-    from raamsim.gui.lectures.pages import RENDERER
     from raamsim.gui.lectures.presenting import Presentation
     from raamsim.lectures.lecture import open_lecture
     from raamsim.lectures.preparation import Preparation
@@ -86,30 +85,27 @@ def measure(launched, source, screen):
     show(app, stage, screen)
     rows = {"From the command to its first slide": f"{time.time() - launched:.1f} s"}
 
-    def change_to(number, until_sharp=False):
+    def change_to(number):
         """Until the new slide has been painted."""
         began = time.perf_counter()
         stage.player.go_to(number)
         for _ in range(2):  # Painting a view may change the caption, which is then painted too.
             app.processEvents()
-        while until_sharp and not next(iter(RENDERER.pictures.values())).done():
-            pause(0.005)
         return (time.perf_counter() - began) * 1e3
 
-    def go_through(numbers, seconds, until_sharp=False):
+    def go_through(numbers, seconds):
         times = []
         for number in numbers:
             pause(seconds)
             while not preparation.is_ready(scenes[number]):
                 pause(0.05)
-            times.append(change_to(number, until_sharp))
+            times.append(change_to(number))
         return spread(times)
 
     if preparation.lecture.pdf:
         rows["Of that, opening the PDF and showing a page"] = f"{time.time() - opening:.1f} s"
-        rows["Next, twice a second, until it is sharp"] = go_through(range(1, 30), 0.5, until_sharp=True)
+        rows["Next, twice a second"] = go_through(range(1, 30), 0.5)
         rows["A jump to a far page"] = go_through(range(35, PAGES, 5), 0.5)
-        rows["A jump, until it is sharp"] = go_through(range(PAGES - 1, 30, -5), 0.5, until_sharp=True)
     else:
         rows["A change of scene while it trains ahead"] = go_through(range(len(scenes)), 0.1)
         rows["Until every run is trained"] = f"{time.time() - launched:.0f} s"

@@ -149,7 +149,7 @@ def take_screenshots(folder):
     window.perform("new")
     [dialog] = window.extra_windows
     dialog.text.setPlainText(
-        "English;Spanish\nThe dog runs.;El perro corre.\nThe dog runs!;¡Corre!\nWho sleeps?;¿Quién duerme?"
+        "English;Spanish\nThe dog runs.;El perro corre.\nThe cat eats!;¡El gato come!\nWho sleeps?;¿Quién duerme?"
     )
     dialog.resize(860, 480)
     shoot("import", dialog)

@@ -59,7 +59,6 @@ def test_what_a_workbook_cant_hold_is_refused(tmp_path, row):
 def test_replicate_replaces_its_own_workbook(tmp_path):
     path = tmp_path / "runs.xlsx"
     write_table(path, [RUN_COLUMNS])
-    assert "earlier export" in what_is_replaced(path)
     assert cli("replicate", "stack", "--seeds", 1, "--set", "epochs=2", "--csv", path).exit_code == 0
     headings, values = load_workbook(path).active.values
     assert values[headings.index("seed")] == 1

@@ -41,6 +41,7 @@ _MOST_WORK = 20_000_000_000  # Multiplications to score one run in full: about t
 _DEEPEST_ZIP = 2  # A student's own zip, inside the learning platform's.
 _FEWEST_SAME_WORDS = 5  # Shorter answers are often the same by chance.
 _MOST_NAMED = 3
+_ALL_ANSWERS = "every answer"
 
 
 @dataclass
@@ -198,7 +199,7 @@ def _entry(file: str, hand_in: HandIn) -> HandInRow:
             number = [key for key in answers if key[0] == scenario].index((scenario, question)) + 1
             entry.traits[text, folded(answer)] = f"answer {number} in “{scenario}”"
     if any(answers.values()):
-        entry.traits[frozenset(map(folded, answers.values()))] = "answers"
+        entry.traits[frozenset(map(folded, answers.values()))] = _ALL_ANSWERS
     for part in ("student", "conclusion"):
         if words := folded(getattr(report, part)):
             entry.traits[part, words] = "name" if part == "student" else part
@@ -225,7 +226,7 @@ def _run_row(snapshot: Snapshot) -> Row:
         row |= zip([name + part for part in _SCORE_PARTS], score, strict=True)
         if name.count(".") == 1:
             sums.append(f"{score_title(name)} {percent(share(score))} ({score[0]:,} of {score[1]:,})")
-    row["scores"] = "; ".join(sums)
+    row["scores"] = "; ".join(sums) if snapshot.position.presentations else "not trained"
     sampled = "The scores are of a fixed sample. Open the run to score every item." if is_large else ""
     remarks = [snapshot.outdated_notice, snapshot.other_settings_notice, *snapshot.split_notices, sampled]
     notices = " ".join(filter(None, remarks))
@@ -239,7 +240,7 @@ def _likenesses(entry: HandInRow, entries: list[HandInRow]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for other in entries:
         shared = [phrase for trait, phrase in entry.traits.items() if trait in other.traits]
-        if "answers" in shared:
+        if _ALL_ANSWERS in shared:
             shared = [phrase for phrase in shared if not phrase.startswith("answer ")]
         if shared and other is not entry:
             is_named = other.report.student.strip() and "name" not in shared

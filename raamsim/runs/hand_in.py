@@ -54,11 +54,13 @@ class HandIn(NamedTuple):
     runs: tuple[tuple[str, Saved], ...] = ()
 
     def answers(self) -> dict[tuple[str, str], str]:
-        """Return each answer, or "", under its scenario's name and its question. Duplicate runs share a question."""
+        """Return each answer, or "", under its run's title and its question. Duplicates use the first run's title."""
         found: dict[tuple[str, str], list[str]] = {}
-        for _, (snapshot, notebook) in self.runs:
+        titles: dict[str, str] = {}
+        for title, (snapshot, notebook) in self.runs:
+            lesson = titles.setdefault(snapshot.scenario.name, title)
             for question in questions_in(snapshot.scenario, notebook.answers):
-                found.setdefault((snapshot.scenario.name, question), []).append(notebook.answers.get(question, ""))
+                found.setdefault((lesson, question), []).append(notebook.answers.get(question, ""))
         return {key: "\n".join(filter(str.strip, dict.fromkeys(texts))) for key, texts in found.items()}
 
     def flags(self) -> list[str]:

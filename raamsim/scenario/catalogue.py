@@ -10,7 +10,6 @@ from raamsim.errors import UserError
 
 SCENARIOS = Path(str(files("raamsim_scenarios")))
 RESOURCES = Path(str(files("raamsim_resources")))
-_LARGE_CORPORA = ["commands"]
 
 
 @cache
@@ -35,10 +34,6 @@ def built_in(name: str) -> dict[str, Any]:
     if lesson.exists():
         content["lesson"] = lesson.read_text(encoding="utf-8")
     return content
-
-
-def is_large(name: str) -> bool:
-    return _read(SCENARIOS / f"{name}.json")["corpus"] in _LARGE_CORPORA
 
 
 def lecture_names() -> list[str]:

@@ -73,8 +73,8 @@ def test_tense_is_read_off_an_untrained_network_too(window, user, student, qtbot
     view = window.tabs.workspace.show_view("features")
     view.method.pick("a trained probe")
     view.tag.pick("Tense")
-    qtbot.waitUntil(lambda: view.probing.result is not None and view.probing.result.tag == "Tense")
-    result = view.probing.result.as_dict()
+    assert view.result.tag == "Tense"
+    result = view.result.as_dict()
     assert result["untrained"] > 0.95 and result["baseline"] < 0.55 and not result["training_helped"]
     assert "in an untrained network too" in drawn_texts(view)[0].text
 
@@ -101,7 +101,7 @@ def test_a_penguin_inherits_and_the_report_shows_the_taxonomy(window, opened, us
     html = user.path.read_text("utf-8")
     assert "It inherits too much." in html and "penguin: is a bird; lacks flight" in html
     report, [(_, saved)] = open_hand_in(user.path)
-    assert report.student == "Ada" and [pin.title for pin in report.pins] == ["Inheritance"]
+    assert report.student == "Ada" and [pin.title for pin in report.pins] == ["categories: Inheritance"]
     assert Run(saved.snapshot).ask("penguin has flight") == "true"
 
 

@@ -64,7 +64,7 @@ def test_trained_and_unseen_depths_share_an_axis():
     runs = [(20, 1, (4, 4), (2, 10)), (20, 2, (2, 4), (3, 5)), (5, 1, (0, 4), (0, 10))]
     outcomes = [outcome({"hidden": hidden}, *rest) for hidden, *rest in runs]
     sweep = SweepResults(fingerprint="", variables={"hidden": Variable(title="Size")}, outcomes=outcomes)
-    plot = plot_of(sweep, usual_axis(sweep, ""), SCORE, "Unseen")
+    plot = plot_of(sweep, usual_axis(sweep, "", SCORE), SCORE, "Unseen")
     assert list(plot.table())[1:3] == [
         ["Training", "size: 20", "2", 2, 75, 50, 100, None],
         ["Unseen", "size: 20", "10", 2, 40, 20, 60, 10],
@@ -84,3 +84,11 @@ def test_a_second_thing_that_is_varied_is_judged_for_each_network_by_itself():
     variables = {"network": Variable(title="Network", values={"a": "a", "b": "b"}), "hidden": Variable(title="Units")}
     said = headline_for_each_network(SweepResults(fingerprint="", variables=variables, outcomes=outcomes), SCORE)
     assert said == "On unseen items: “units: 16” is best for a; no clear difference for b"
+
+
+def test_an_axis_has_only_the_places_of_the_score_that_is_plotted():
+    sweep = race(a=[5])
+    sweep.outcomes[0]["breakdown"]["depth"]["train.autoassociate"] = {"2": (1, 1), "7": (1, 1), "10": (1, 1)}
+    plot = plot_of(sweep, "by-depth", SCORE, "Unseen")
+    assert (plot.places, plot.taught) == (["2", "10"], [0])
+    assert usual_axis(sweep, "", SCORE) == "by-depth"

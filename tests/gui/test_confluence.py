@@ -10,7 +10,7 @@ from looking import drawn_texts, layout_problems
 
 import raamsim
 from raamsim.analysis.representations import mean_distances
-from raamsim.gui.documents.trainer import WATCH_SECONDS, WatchPlan
+from raamsim.gui.documents.trainer import WATCH_SECONDS, seconds_to_watch
 from raamsim.gui.kinds.registry import views_for
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Saved, read_run
@@ -125,12 +125,10 @@ def test_each_stage_starts_the_log_axis_afresh():
 
 def watched(run, last_epoch=None):
     """The seconds that each epoch is given, and the score after it. No clock is read."""
-    watch, seconds, scores = WatchPlan(run.snapshot, last_epoch), [], []
-    while watch.is_scouting:
-        watch.scout_for(1)
-    while not run.has_reached(last_epoch) and (given := watch.seconds_per_epoch()):
+    first, seconds, scores = run.snapshot.position.epoch, [], []
+    while not run.has_reached(last_epoch):
+        given = seconds_to_watch(run.snapshot, first, last_epoch)
         run.train(1)
-        watch.spend(given, run.snapshot)
         seconds.append(given)
         scores.append(share(run.scores()["train." + run.network.task(run.network.routes[0]).score_name]))
     return np.array(seconds), np.array(scores)
@@ -140,15 +138,14 @@ def watched(run, last_epoch=None):
 def test_watching_spends_most_of_its_time_on_the_rise(name):
     run = raamsim.load(name, "quick")
     seconds, scores = watched(run)
-    assert seconds.sum() == pytest.approx(WATCH_SECONDS, abs=0.5) and scores.max() > 0.85
-    assert seconds[(scores > 0.1) & (scores < 1)].sum() > WATCH_SECONDS / 2
-    assert run.snapshot.epochs_left > run.snapshot.position.epoch
+    assert seconds.sum() == pytest.approx(20, rel=0.25) and scores.max() > 0.85
+    assert seconds[(scores > 0.1) & (scores < 1)].sum() > 10
 
 
-@pytest.mark.parametrize(("first", "last", "total"), [(0, 40, WATCH_SECONDS), (20, 60, WATCH_SECONDS), (5, 6, 2)])
-def test_watching_a_part_of_the_way(first, last, total):
+@pytest.mark.parametrize(("first", "last"), [(0, 40), (20, 60), (300, 340)])
+def test_watching_a_part_of_the_way_takes_long_enough_to_be_seen(first, last):
     seconds, _ = watched(trained("stack", "quick", first), last)
-    assert seconds.sum() == pytest.approx(total, rel=0.15)
+    assert WATCH_SECONDS / 4 < seconds.sum() < 25
 
 
 def test_watching_stops_where_it_is_told_with_the_same_weights(opened, settle, monkeypatch):

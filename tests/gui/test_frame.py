@@ -74,3 +74,10 @@ def test_a_kinds_views_join_or_replace_the_general_ones():
     raam, allen = views_for(built_in("translation-generalise")), views_for(built_in("kinship"))
     assert (raam["network"], allen["network"]) == (RaamNetworkView, NetworkView)
     assert "confluence" in raam and "confluence" not in allen and "family" in allen and "family" not in raam
+
+
+def test_a_view_that_is_squeezed_out_of_sight_can_still_be_pinned(opened, window):
+    view = opened("stack").shown_view()
+    view.figure.resize(800, 0)
+    window.perform("pin")
+    assert window.tabs.report().document.report.pins[0].size[1] > 0

@@ -7,17 +7,18 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QTextDocument
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from raamsim.gui.teaching.lesson import Prose, mark_terms, term_of, terms
+from raamsim.gui.drawing.painter import tip_text
+from raamsim.gui.teaching.lesson import Prose, mark_terms, terms
 from raamsim.scenario import catalogue
 
 
 def marked(document):
     """Each marked stretch of text, with the first name of its term."""
-    found = []
+    found, first_names = [], {tip_text(definition): name for name, definition in reversed(terms().items())}
     block = document.begin()
     while block.isValid():
         fragments = [part.fragment() for part in block]
-        found += [(part.text(), term.names[0]) for part in fragments if (term := term_of(part.charFormat()))]
+        found += [(part.text(), first_names[tip]) for part in fragments if (tip := part.charFormat().toolTip())]
         block = block.next()
     return found
 
@@ -48,8 +49,8 @@ def test_a_term_is_marked_where_it_is_first_used(markdown, expected, qapp):
 
 def test_every_entry_is_read_and_no_two_share_a_name():
     entries = (catalogue.RESOURCES / "glossary.md").read_text(encoding="utf-8").strip().split("\n\n")[1:]
-    assert [term.markdown for term in dict.fromkeys(terms().values())] == entries
-    assert len(terms()) == sum(len(term.names) for term in set(terms().values()))
+    assert list(dict.fromkeys(terms().values())) == [entry.split(".** ", 1)[1] for entry in entries]
+    assert len(terms()) == sum(entry.split(".** ")[0].count(", ") + 1 for entry in entries)
 
 
 def test_each_word_that_a_lesson_introduces_in_bold_is_in_the_glossary():
@@ -58,27 +59,16 @@ def test_each_word_that_a_lesson_introduces_in_bold_is_in_the_glossary():
     assert len(bold) > 5 and bold <= terms().keys()
 
 
-def test_pointing_gives_the_definition_and_a_click_opens_it(opened, qtbot):
+def test_pointing_or_clicking_gives_the_definition(opened, qtbot):
     lesson = opened("first-network").lesson
     lesson.next.click()
     qtbot.wait(10)
     prose = next(text for text in lesson.findChildren(Prose) if text.isVisible())
     place = place_of(prose, "hidden units")
     QApplication.sendEvent(prose.viewport(), QHelpEvent(QEvent.Type.ToolTip, place, prose.mapToGlobal(place)))
-    assert terms()["hidden unit"].definition in QToolTip.text()
-    QToolTip.hideText()
-
+    assert terms()["hidden unit"] in QToolTip.text()
     qtbot.mouseClick(prose.viewport(), Qt.MouseButton.LeftButton, pos=place_of(prose, "square"))
-    assert not lesson.definition.isVisible()
+    qtbot.waitUntil(lambda: not QToolTip.isVisible())
     qtbot.mouseClick(prose.viewport(), Qt.MouseButton.LeftButton, pos=place)
-    assert lesson.definition.isVisible() and lesson.definition.toPlainText().startswith("Hidden unit. A unit between")
-    qtbot.wait(10)
-    assert lesson.definition.parentWidget().height() < lesson.height() / 3
-    assert [name for _, name in marked(lesson.definition.document())] == ["unit", "target", "training"]
-
-    qtbot.mouseClick(
-        lesson.definition.viewport(), Qt.MouseButton.LeftButton, pos=place_of(lesson.definition, "training")
-    )
-    assert lesson.definition.toPlainText().startswith("Training.")
-    lesson.next.click()
-    assert not lesson.definition.isVisible()
+    assert QToolTip.isVisible() and terms()["hidden unit"] in QToolTip.text()
+    QToolTip.hideText()

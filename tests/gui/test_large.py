@@ -1,4 +1,4 @@
-"""The window with a corpus that is too large to read, record or score between two frames."""
+"""The window with a corpus that is too large to record or score between two frames."""
 
 import threading
 
@@ -6,36 +6,13 @@ import pytest
 from matrices import selecting
 
 from raamsim.gui.documents.background import FEW
-from raamsim.gui.shell import open_tabs
 from raamsim.models.raam.network import Raam
-from raamsim.scenario.jsonfile import built_in, write_scenario
 from raamsim.tasks.task import Task
 
 
 @pytest.fixture
 def all_is_large(monkeypatch):
     monkeypatch.setattr("raamsim.gui.documents.background._MOST_WORK", 0)
-    monkeypatch.setattr(open_tabs, "_LARGE_BYTES", 0)
-
-
-def test_a_large_file_is_read_once_in_the_background(window, user, qtbot, tmp_path, all_is_large):
-    path = tmp_path / "large.json"
-    write_scenario(built_in("stack"), path)
-    for _ in range(2):
-        window.tabs.open_soon(str(path))
-    assert not window.tabs.pages
-    qtbot.waitUntil(lambda: window.tabs.workspace is not None)
-    window.tabs.open_soon(str(path))
-    qtbot.wait(100)
-    assert [document.path for document in window.tabs.runs] == [path.resolve()]
-
-
-def test_a_large_file_that_is_damaged_is_refused(window, user, qtbot, tmp_path, all_is_large):
-    path = tmp_path / "large.json"
-    path.write_text("{")
-    window.tabs.open_soon(str(path))
-    qtbot.waitUntil(lambda: bool(user.asked))
-    assert "not valid JSON" in user.asked[0] and not window.tabs.pages
 
 
 @pytest.mark.parametrize("view", selecting(["results"], ["scores", "results", "breakdown", "ask"]))

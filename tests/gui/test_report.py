@@ -49,7 +49,7 @@ def test_pins_keep_their_words_as_they_move_and_every_step_can_be_undone(opened,
 
     def pins():
         shown = zip(page.document.report.pins, page.cards, strict=True)
-        return [(pin.title, pin.words, card.words.toPlainText()) for pin, card in shown]
+        return [(pin.title.removeprefix("stack: "), pin.words, card.words.toPlainText()) for pin, card in shown]
 
     qtbot.keyClicks(page.cards[0].words, "one")
     page.cards[0].down.click()

@@ -121,10 +121,10 @@ def test_another_tabs_file_is_not_replaced_unasked(opened, window, user, tmp_pat
     [
         ("a.raam", None, "the answers of Ana"),
         ("a.html", None, "the answers of Ana"),
-        ("a.json", '{"my": "notes"}', "another kind"),
-        ("a.html", "<p>My page</p>", "another kind"),
+        ("a.json", '{"my": "notes"}', "your own data"),
+        ("a.html", "<p>My page</p>", "your own data"),
         ("a.html", HandIn(Report(student="Ana")).page(), "the report of Ana"),
-        ("a.pdf", "%PDF-1.4 a paper", "another program"),
+        ("a.pdf", "%PDF-1.4 a paper", "your own data"),
         ("a.csv", "dog,perro", "your own data"),
     ],
     ids=range(7),

@@ -8,11 +8,12 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
 from PySide6.QtWidgets import QMessageBox
 
 from raamsim.engine.learner import Learner
 from raamsim.gui.documents import jobs
+from raamsim.gui.drawing.theme import look
 from raamsim.gui.shell import application, launch
 from raamsim.gui.shell import window as window_module
 from raamsim.gui.shell.commands import MENUS
@@ -131,7 +132,7 @@ def test_an_unreachable_recent_file_is_reported_only_when_it_is_chosen(start_aga
     again = start_again()
     assert not user.asked and preferences.recent_files() == [unreachable]
     again.tabs.gallery.chosen.emit(unreachable)
-    assert "a.raam" in user.asked[0] and preferences.recent_files() == []
+    assert "a.raam" in user.asked[0]
 
 
 @pytest.mark.parametrize(
@@ -148,19 +149,22 @@ def test_an_unreachable_recent_file_is_reported_only_when_it_is_chosen(start_aga
         ("layout/side", ["a", "b"]),
     ],
 )
-def test_a_damaged_stored_setting_is_reset_and_reported(start_again, user, key, value):
+def test_a_damaged_stored_setting_is_passed_over(start_again, key, value):
     QSettings().setValue(key, value)
-    start_again().tabs.open("stack")
-    assert key in user.asked[0] and not QSettings().contains(key)
+    window = start_again()
+    window.tabs.open("stack")
+    assert window.tabs.workspace and (look().name, look().zoom) == ("light", 1)
+    assert not any("\0" in path for path in preferences.recent_files() + preferences.last_tabs())
 
 
-def test_the_windows_own_stored_settings_are_not_called_damaged(opened, window, tmp_path):
+def test_the_windows_own_stored_settings_are_read_back(opened, window, tmp_path):
     opened("stack").across.splitterMoved.emit(0, 0)
     for command in ("side", "progress", "dark", "dark"):
         window.perform(command)
     preferences.add_recent(tmp_path / "a.raam")
     window.close()
-    assert len(QSettings().allKeys()) == 6 and preferences.reset_damaged() == ""
+    assert preferences.recent_files() == [str(tmp_path / "a.raam")] and preferences.stored("theme", "") == "light"
+    assert preferences.stored("layout/window", QByteArray()) and preferences.stored("layout/panels", QByteArray())
 
 
 @pytest.mark.parametrize("has_ended", [False, True])

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QMenu
 from strangers.playing import open_run, perform_any, play, play_in_views, some_run
 from strangers.stranger import is_open
 
+from raamsim.analysis.probes import Probe
 from raamsim.data.grammar.source import Grammar
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.widgets.controls import pick_options
@@ -161,8 +162,8 @@ def change_a_world(stranger):
 def probe(stranger):
     view = open_run(stranger, "passive-confluent", "translation-generalise", "stack").show_view("features")
     pick_options(view, ["probe"])
-    stranger.wait(20, lambda: view.probing.result)
-    stranger.reached["probe"] += view.probing.result is not None
+    view.document.pause()
+    stranger.reached["probe"] += isinstance(view.result, Probe)
     yield
     yield from play(stranger, view)
 

@@ -1,11 +1,10 @@
-"""A run's work that is too slow for the window's thread: the scores of a large corpus, probes, and comparisons."""
+"""A run's work that is too slow for the window's thread: the scores of a large corpus, and comparisons."""
 
 import threading
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from raamsim.analysis.probes import Probe, probe
 from raamsim.analysis.scores import SAMPLE, baseline, breakdown_baseline, scores, work_per_row
 from raamsim.gui.documents.jobs import Job
 from raamsim.interruption import interrupted_by
@@ -19,7 +18,6 @@ from raamsim.scenario.schema import ComparisonPlan, Scenario
 _MOST_AT_ONCE, _MOST_WORK = 7_500, 1_000_000_000
 FEW = 10  # Rows of each split, where even the usual sample is too much work.
 _QUIET_SECONDS = 1.0  # The wait before scoring, so that many quick edits are scored only once.
-_PROBE_REST_MILLISECONDS = 500
 
 
 def quick_sample_size(network: Network) -> int:
@@ -65,44 +63,6 @@ class Scoring(Job):
 
         self._network = network
         self.start(work)
-
-
-class Probing(QObject):
-    """Trains a probe in the background. `result` may be for weights of a moment ago, and is a text if refused."""
-
-    done = Signal()
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.result: Probe | str | None = None
-        self._subject: object = None
-        self._network: Network | None = None
-        self._rest = QTimer(self, singleShot=True, interval=_PROBE_REST_MILLISECONDS)
-        self._rest.timeout.connect(self.done)
-        self._job = job = Job(self)
-        # No thread outlives its view.
-        self.destroyed.connect(lambda: job.join())
-        self._job.done.connect(self._take)
-        self._job.refused.connect(self._take)
-
-    def want(self, network: Network, tag: str, column: str, is_training: bool) -> None:
-        """Start training this probe if it is due. While the network trains, there is a rest after each one."""
-        subject = network.dataset, tag, column
-        if subject != self._subject:
-            self._subject, self._network, self.result = subject, None, None
-            self._job.cancel()
-        is_resting = is_training and self._rest.isActive() and self.result is not None
-        if network is not self._network and not (self._job.is_running or is_resting):
-            self._network = network
-            self._job.start(lambda _: probe(network, tag, column))
-
-    def wait(self) -> None:
-        self._job.wait()
-
-    def _take(self, result: Probe | str) -> None:
-        self.result = result
-        self._rest.start()
-        self.done.emit()
 
 
 class Comparing(Job):

@@ -60,7 +60,7 @@ class Document(BaseDocument):
         self._unredacted: list[str] = []  # The transcript at the last edit, so that Undo can put its lines back.
         self._saved = None if is_new else saved
         self._last_trained: Snapshot | None = self.snapshot if is_new else None  # Since the last save.
-        self._activity = self.trainer.focus, self.trainer.is_preparing
+        self._focus = self.trainer.focus
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
@@ -365,11 +365,11 @@ class Document(BaseDocument):
         """Take the trainer's latest snapshot, and notice if training has ended."""
         trainer = self.trainer
         is_running = trainer.is_running  # Read first, so that the last snapshot is never missed.
-        latest, activity = trainer.run.snapshot, (trainer.focus, trainer.is_preparing)
-        if latest is not self.snapshot or activity != self._activity:
+        latest, focus = trainer.run.snapshot, trainer.focus
+        if latest is not self.snapshot or focus != self._focus:
             if latest.learner is not self.snapshot.learner:
                 self._last_trained = latest
-            self.snapshot, self._activity = latest, activity
+            self.snapshot, self._focus = latest, focus
             self.weights_changed.emit()
         if self.is_training and not is_running:
             self.is_training = False

@@ -9,23 +9,25 @@ from numpy.typing import NDArray
 
 from raamsim.analysis.scores import SAMPLE, baseline
 from raamsim.engine.learner import Learner, shuffled
-from raamsim.errors import Diverged
 from raamsim.interruption import interrupted_by
 from raamsim.models.common.network import Query
 from raamsim.models.registry import narrator_of
 from raamsim.runs.run import Run, with_point
-from raamsim.runs.snapshot import EpochAxis, Point, Snapshot
+from raamsim.runs.snapshot import EpochAxis, Snapshot
 from raamsim.tasks.scores import share
 
 _SLICE_SECONDS = 0.013  # Under a frame, so that each frame has new weights.
 _WORD_SECONDS = 0.6
 _POINT_SECONDS = 0.25
-_PREPARING_SECONDS = 0.3
 _SLICES_PER_SECOND = 40  # At a pace in epochs.
 _POINT_GROWTH = 1.01  # The least ratio between the epochs of two points.
 _ARRAYS_PER_SNAPSHOT = 3  # Each of the size of the weights.
 _TIMELINE_BYTES = 48 * 2**20
 _TIMELINE_SNAPSHOTS = 240
+WATCH_SECONDS = 15.0  # "Watch it learn" spends about this long on a rise of the scores from none to all.
+_WORTH_OF_AXIS = 0.33  # It spreads this share of that time over the whole axis too, so that no stretch is skipped.
+_RECENT_POINTS = 5
+_MOST_SECONDS_PER_EPOCH = 2.0
 
 
 class Pace(NamedTuple):
@@ -71,25 +73,12 @@ class Trainer:
         self._interrupt = threading.Event()
         self._stop = threading.Event()
         self._pointed_at = 0.0
-        self._started = 0.0, 0
-        self._watch: WatchPlan | None = None
+        self._first_epoch = 0
         self._thread: threading.Thread | None = None
 
     @property
     def is_running(self) -> bool:
         return bool(self._thread and self._thread.is_alive())
-
-    @property
-    def is_preparing(self) -> bool:
-        """Whether it has been a while since the start, and nothing has been learned yet: tapes are being recorded."""
-        started_at, presentations = self._started
-        is_still = self.is_running and not self.focus and self.run.snapshot.position.presentations == presentations
-        return is_still and time.perf_counter() - started_at > _PREPARING_SECONDS
-
-    @property
-    def seconds_left(self) -> float | None:
-        """The time that training will still take, at the one pace that plans its time. At any other, None."""
-        return self._watch.seconds_left if self._watch and self.pace.follows_scores else None
 
     def start(self, last_epoch: int | None) -> None:
         """Train up to an epoch or, with None, to the schedule's end."""
@@ -97,8 +86,7 @@ class Trainer:
         now = self.run.snapshot.position.presentations
         self.timeline = [earlier for earlier in self.timeline if earlier.position.presentations < now]
         self._keep()
-        self.last_epoch = last_epoch
-        self._started = time.perf_counter(), now
+        self._first_epoch, self.last_epoch = self.run.snapshot.position.epoch, last_epoch
         self._stop.clear()
         self._thread = threading.Thread(target=self._work, name="raamsim-trainer")
         self._thread.start()
@@ -143,20 +131,10 @@ class Trainer:
                 run.advance(1, self.last_epoch)
             return
         self.focus = None
+        seconds = 1 / pace.epochs_per_second if pace.epochs_per_second else 0
         if pace.follows_scores:
-            self._advance_watched()
-        else:
-            self._wait_until(self._slice(1 / pace.epochs_per_second if pace.epochs_per_second else 0))
-
-    def _advance_watched(self) -> None:
-        if not (self._watch and self._watch.goes_on_from(self.run.snapshot, self.last_epoch)):
-            self._watch = WatchPlan(self.run.snapshot, self.last_epoch)
-        watch, started = self._watch, time.perf_counter()
-        due = self._slice(watch.seconds_per_epoch())
-        while watch.is_scouting and not self._interrupt.is_set() and (spare := due - time.perf_counter()) > 0:
-            watch.scout_for(min(spare, _SLICE_SECONDS))
-        self._wait_until(due)
-        watch.spend(time.perf_counter() - started, self.run.snapshot)
+            seconds = seconds_to_watch(run.snapshot, self._first_epoch, self.last_epoch)
+        self._wait_until(self._slice(seconds))
 
     def _slice(self, seconds_per_epoch: float) -> float:
         """Train for a moment, flat out if given 0. Return the time at which the next slice is due."""
@@ -220,84 +198,21 @@ class Trainer:
         self.timeline = [*timeline, snapshot.without_results()]
 
 
-WATCH_SECONDS = 20.0
-_MOST_SECONDS_PER_EPOCH = 2.0
-# The whole epoch axis is worth as much time as this rise in the scores, so that no stretch before the rise is skipped.
-_WORTH_OF_AXIS = 0.25
-# Once this share of the rise is over, the rest goes flat out.
-_SHARE_WATCHED = 0.97
-_SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9
+def seconds_to_watch(snapshot: Snapshot, first_epoch: int, last_epoch: int | None) -> float:
+    """Return the time that "Watch it learn" gives to the next epoch. The faster the scores rise, the more it gets."""
+    axis, epoch, points = EpochAxis.of(snapshot), snapshot.position.epoch, snapshot.history
+    end = max(axis.last_epoch, epoch + 1) if last_epoch is None else last_epoch
+    first, now, following, last = axis.shares([first_epoch, epoch, epoch + 1, end]).tolist()
+    worth = _WORTH_OF_AXIS * (following - now) / (last - first)
+    if recent := points[-_RECENT_POINTS:]:
+        best = _best_so_far(snapshot)
+        worth += float(best[-1] - best[-len(recent)]) / max(epoch - recent[0].epoch, 1)
+    return min(WATCH_SECONDS * worth, _MOST_SECONDS_PER_EPOCH)
 
 
-class WatchPlan:
-    """Plans the pace "watch it learn". A copy of the run, the scout, trains ahead to find where the scores rise."""
-
-    def __init__(self, snapshot: Snapshot, last_epoch: int | None) -> None:
-        self.seconds_left = WATCH_SECONDS
-        self._last_epoch = last_epoch
-        self._first_point = max(len(snapshot.history) - 1, 0)
-        self._reached = snapshot
-        self._scout = Run(snapshot)
-        self._has_diverged = False
-        self._planned_for: object = None
-        self._epochs, self._worth = np.zeros(1), np.zeros(1)
-
-    def goes_on_from(self, snapshot: Snapshot, last_epoch: int | None) -> bool:
-        """Say whether this is the same training, after a pause."""
-        is_same_run = snapshot.learner is self._reached.learner and snapshot.scenario is self._reached.scenario
-        return is_same_run and last_epoch == self._last_epoch
-
-    @property
-    def is_scouting(self) -> bool:
-        return not (self._has_diverged or self._scout.has_reached(self._last_epoch))
-
-    def scout_for(self, seconds: float) -> None:
-        try:
-            self._scout.advance_for(seconds, self._last_epoch)
-        except Diverged:
-            self._has_diverged = True  # The run itself will say so, when it gets there.
-
-    def spend(self, seconds: float, reached: Snapshot) -> None:
-        self.seconds_left = max(0, self.seconds_left - seconds)
-        self._reached = reached
-
-    def seconds_per_epoch(self) -> float:
-        """Return the present epoch's share of the time that is left. 0 means flat out."""
-        if self._planned_for is not self._scout.snapshot.history:
-            self._planned_for = self._scout.snapshot.history
-            self._plan()
-        now = self._reached.exact_epoch
-        before, after = np.interp([now // 1, now // 1 + 1], self._epochs, self._worth)
-        worth_left = self._worth[-1] - np.interp(now, self._epochs, self._worth)
-        if worth_left <= 0:
-            return 0
-        return min(float(self.seconds_left * (after - before) / worth_left), _MOST_SECONDS_PER_EPOCH)
-
-    def _plan(self) -> None:
-        """Work out, for some epochs, how much there is to see up to each."""
-        ahead = self._scout.snapshot
-        axis = EpochAxis.of(ahead)
-        points = list(ahead.history[self._first_point :])
-        epochs = [point.epoch for point in points] or [ahead.position.epoch]
-        best = _best_so_far(ahead, points)
-        rises = np.convolve(np.diff(best, prepend=best[0]), _SMOOTHING)[2:-2]
-        risen = np.cumsum(rises) - rises[0]
-        if self.is_scouting:
-            # For all that is known, the rest of the rise is spread evenly over the axis that is still to come.
-            end = axis.last_epoch if self._last_epoch is None else self._last_epoch
-            later = epochs[-1] + np.geomspace(1, max(end - epochs[-1], 1), 20)
-            hoped = (1 - best[-1]) * (axis.shares(later) - axis.shares(epochs[-1]))
-            epochs, risen = [*epochs, *later], np.append(risen, risen[-1] + hoped)
-        worth = risen + _WORTH_OF_AXIS * axis.shares(epochs)
-        last = int(np.argmax(risen >= _SHARE_WATCHED * risen[-1])) if risen[-1] > 0 else -1
-        self._epochs, self._worth = np.array(epochs, float), np.minimum(worth, worth[last])
-
-
-def _best_so_far(snapshot: Snapshot, points: list[Point]) -> NDArray[np.float64]:
+def _best_so_far(snapshot: Snapshot) -> NDArray[np.float64]:
     """Return, for each point, the mean of the main scores' best values so far, counted from their baselines."""
-    if not points:
-        return np.zeros(1)
-    network = snapshot.network
+    network, points = snapshot.network, snapshot.history
     names = {f"train.{network.task(route).score_name}" for route in network.routes} | {"confluence"}
     trivial = baseline(network, SAMPLE)
     records = []

@@ -347,6 +347,7 @@ class Canvas(QWidget):
         self._draw, self._is_clear = draw, is_clear
         self.setAccessibleName(name)
         self.setMouseTracking(True)
+        self.setMinimumSize(80, 40)  # A crowded window would squeeze it to nothing, and that can't be exported.
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, not is_clear)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 

@@ -192,7 +192,8 @@ def pin(view: View, document: ReportDocument, note: str) -> int:
     if excess > 1:
         image = figures.picture(view, 1).scaledToWidth(image.width() // math.ceil(excess))
     png = base64.b64encode(figures.png_of(image)).decode()
-    document.change("Pin a figure", pins=[*pins, Pin(title=view.title, note=note, png=png)])
+    title = f"{view.document.name}: {view.title}"
+    document.change("Pin a figure", pins=[*pins, Pin(title=title, note=note, png=png)])
     return len(pins) + 1
 
 

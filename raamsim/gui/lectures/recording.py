@@ -21,7 +21,7 @@ from raamsim.gui.export.figures import file_content, image_of, pdf_writer
 from raamsim.gui.export.shots import Chapter, Shot, gif_of, page_of, webp_of
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.forms import has_steps
-from raamsim.gui.lectures.pages import is_rendered, page_thumbnail
+from raamsim.gui.lectures.pages import RENDERER
 from raamsim.gui.lectures.player import Player
 from raamsim.gui.lectures.slide import NO_SUCH_VIEW, SIZE, Slide, captured, document_for, places_in
 from raamsim.gui.lectures.words import plain_title, without_stars
@@ -75,16 +75,17 @@ def still(preparation: Preparation, scene: Scene, status: str = "") -> Iterator[
 def thumbnail(preparation: Preparation, scene: Scene, width: int) -> QImage:
     """Return a picture of a scene, so many pixels wide. Draw it again once `is_thumbnail_final`."""
     if scene.page and (pdf := preparation.lecture.pdf):
-        return page_thumbnail(pdf, scene.page, SIZE * (width / SIZE.width()))
-    with still(preparation, scene) as slide:
-        image = image_of(slide, 1, slide.export_on)
-    return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image = RENDERER.finished(pdf, scene.page)
+    else:
+        with still(preparation, scene) as slide:
+            image = image_of(slide, 1, slide.export_on)
+    return image if image.isNull() else image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
 
 
 def is_thumbnail_final(preparation: Preparation, scene: Scene) -> bool:
     """Say whether a scene's thumbnail shows all of it, because its runs are trained or its page is rendered."""
     if scene.page and (pdf := preparation.lecture.pdf):
-        return is_rendered(pdf, scene.page)
+        return not RENDERER.finished(pdf, scene.page).isNull()
     return not engine_loading().is_running and preparation.is_ready(scene)
 
 

@@ -85,12 +85,10 @@ class SettingsForm(Panel):
         self._follows = check(
             "Follow the schedule", "Use the training method's own epochs, rate and momentum", self._follow_schedule
         )
-        self._stages = label(tone="muted", wrap=True)
         content = column(
             label("Training", "heading"),
             self._forms["live"],
             self._follows,
-            self._stages,
             label("Network and data", "heading"),
             self._forms["basic"],
             self.shows_advanced,
@@ -115,13 +113,6 @@ class SettingsForm(Panel):
         is_following = all(getattr(recipe, name) is None for name in _SCHEDULED)
         self._follows.setChecked(is_following)
         self._follows.setEnabled(not is_following)
-        lengths = stage_lengths(recipe)
-        lines = []
-        for stage, epochs in zip(recipe.stages, lengths, strict=True):
-            length = f"up to {epochs:,}" if stage.until else f"{epochs:,}"
-            lines.append(f"{stage.name}: {length} epochs")
-        self._stages.setText("\n".join(lines))
-        self._stages.setVisible(len(lengths) > 1 or bool(recipe.stages[0].until))
 
     def refresh(self) -> None:
         """Show the schedule's present value in each setting that follows the schedule."""

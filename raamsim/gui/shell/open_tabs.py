@@ -1,10 +1,8 @@
 """The open runs and lectures, each in a tab beside the gallery: opening, naming and closing them."""
 
 import os
-import threading
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -12,10 +10,8 @@ from typing import NamedTuple, TypeVar
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from raamsim.errors import UserError
 from raamsim.gui.documents.base import BaseDocument, Tab, Work, file_fingerprint
 from raamsim.gui.documents.document import Document
-from raamsim.gui.documents.jobs import Job
 from raamsim.gui.documents.report import ReportDocument
 from raamsim.gui.documents.saving import Saving
 from raamsim.gui.drawing.painter import tip_text
@@ -29,7 +25,6 @@ from raamsim.gui.teaching.lesson import ask_for_seed
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs, preferences
 from raamsim.gui.widgets.controls import IconButton, no_mnemonic
-from raamsim.interruption import interrupted_by
 from raamsim.lectures.lecture import SUFFIX, Lecture, is_pdf, open_lecture
 from raamsim.runs.hand_in import PAGE_SUFFIXES, HandIn, open_hand_in
 from raamsim.runs.runfile import Bookmark, Notebook, Report, Saved, open_any
@@ -39,7 +34,6 @@ from raamsim.scenario import catalogue
 AnyTab = TypeVar("AnyTab", bound=Tab)
 _LONGEST_NAME = 40
 _GALLERY_TAB, _FIRST_TAB = 0, 1
-_LARGE_BYTES = 300_000
 
 
 class Origin(NamedTuple):
@@ -63,11 +57,10 @@ class OpenTabs(QStackedWidget):
         super().__init__()
         self.pages: list[Tab] = []  # In the order of their tabs.
         self._last_shown: list[Tab] = []  # The same, with the one that was shown last at the end.
-        self._reading: dict[str, Job] = {}  # By the source that each reads.
         self.gallery = Gallery()
         self.gallery.show_recent(preferences.recent_files())
         self.gallery.lecture_chosen.connect(self.open_built_in_lecture)
-        self.gallery.chosen.connect(self.open_soon)
+        self.gallery.chosen.connect(self.open)
         self.addWidget(self.gallery)
         self.bar = QTabBar(expanding=False, drawBase=False, elideMode=Qt.TextElideMode.ElideMiddle)
         self.bar.setAccessibleName("Open runs")
@@ -145,35 +138,19 @@ class OpenTabs(QStackedWidget):
     def choose_and_open(self) -> None:
         kinds = "Runs, scenarios, reports, lectures and slides (*.raam *.json *.html *.lecture *.pdf);;All files (*)"
         if path := dialogs.file_to_open(self, "Open", kinds):
-            self.open_soon(str(path))
+            self.open(str(path))
 
     def open(self, source: str) -> None:
         """Open a built-in scenario or a file. A file that is already open is only brought to the front."""
-        if self._show_if_open(source):
+        path = _path_of(source)
+        if path and self._show_first(lambda document: document.path == path):
             return
-        try:
-            self.add_work(*read_source(source))
-        except UserError as error:
-            self._report_unopened(source, str(error))
-
-    def open_soon(self, source: str) -> None:
-        """Do as `open` does, but read anything large in the background."""
-
-        def read(stop: threading.Event) -> object:
-            with interrupted_by(stop):
-                return read_source(source)
-            return None
-
-        if not _is_large(source):
-            self.open(source)
-        elif not self._show_if_open(source):
-            dialogs.toast(self.window(), f"Opening {Path(source).name}…")
-            if source not in self._reading:
-                job = self._reading[source] = Job(self)
-                job.done.connect(partial(self._add_read, source))
-                job.refused.connect(partial(self._report_unopened, source))
-            if not self._reading[source].is_running:
-                self._reading[source].start(read)
+        with dialogs.reporting(self):
+            self.setCursor(Qt.CursorShape.WaitCursor)
+            try:
+                self.add_work(*read_source(source))
+            finally:
+                self.unsetCursor()
 
     def open_built_in_lecture(self, name: str) -> None:
         """Open a built-in lecture. One that is open already is brought to the front, with the training it has done."""
@@ -279,8 +256,6 @@ class OpenTabs(QStackedWidget):
 
     def remove_all(self) -> None:
         """Close every tab without asking."""
-        for job in self._reading.values():
-            job.close()
         self.show_gallery()
         for page in self.pages[::-1]:
             self.remove(page)
@@ -306,22 +281,6 @@ class OpenTabs(QStackedWidget):
         if page:
             self.show_page(page)
         return page is not None
-
-    def _show_if_open(self, source: str) -> bool:
-        path = _path_of(source)
-        return path is not None and self._show_first(lambda document: document.path == path)
-
-    def _add_read(self, source: str, read: tuple[Work, Origin]) -> None:
-        if not self._show_if_open(source):
-            self.add_work(*read)
-            dialogs.toast(self.window(), f"Opened {Path(source).name}")
-
-    def _report_unopened(self, source: str, reason: str) -> None:
-        if source not in preferences.recent_files():
-            dialogs.tell(self, reason)
-        elif dialogs.confirm(self, reason, "Remove from recent files"):
-            preferences.remove_recent(source)
-            self.gallery.show_recent(preferences.recent_files())
 
     def _remember(self, path: Path) -> None:
         dialogs.start_beside(path)
@@ -362,12 +321,3 @@ def origin_of(source: str) -> Origin:
 def _path_of(source: str) -> Path | None:
     # Path.resolve raises on a loop of links; the reading reports that properly.
     return None if source in catalogue.names() else Path(os.path.realpath(source))
-
-
-def _is_large(source: str) -> bool:
-    """Say whether a source may take more than a few frames to read."""
-    if source in catalogue.names():
-        return catalogue.is_large(source)
-    with suppress(OSError, ValueError):
-        return Path(source).stat().st_size > _LARGE_BYTES
-    return False

@@ -24,9 +24,10 @@ from raamsim.gui.shell.bookmarks import follow_link, set_up_page
 from raamsim.gui.shell.open_tabs import OpenTabs
 from raamsim.gui.shell.session import Session
 from raamsim.gui.shell.workspace import Workspace
-from raamsim.gui.widgets import dialogs, preferences
+from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import finish_typing, label, no_mnemonic
 from raamsim.gui.widgets.keys import CommandsFirst, LatinKeys, Shortcut, keys_of
+from raamsim.gui.widgets.preferences import stored
 from raamsim.lectures.lecture import is_pdf
 from raamsim.runs.hand_in import PAGE_SUFFIXES
 from raamsim.scenario import catalogue
@@ -84,8 +85,8 @@ class MainWindow(QMainWindow):
 
     def __init__(self, menus: Menus) -> None:
         super().__init__()
-        self._settings_damage = preferences.reset_damaged()
-        look().choose(str(QSettings().value("theme", "light")), float(str(QSettings().value("zoom", 1))))
+        zoom = stored("zoom", 1.0)
+        look().choose("dark" if stored("theme", "") == "dark" else "light", zoom if zoom > 0 else 1)
         self.tabs = OpenTabs()
         self.session = Session(self.tabs)
         self.extra_windows: list[QWidget] = []
@@ -119,8 +120,6 @@ class MainWindow(QMainWindow):
             engine_loading().done.connect(self._engine_loaded)
         else:
             self._engine_loaded()
-        if self._settings_damage:
-            dialogs.tell(self, self._settings_damage)
         if self.session.left_behind and self.tabs.page:
             dialogs.toast(self, "The Experiments tab offers some unsaved work from an earlier launch.")
 
@@ -183,7 +182,7 @@ class MainWindow(QMainWindow):
     def shows_side(self) -> bool:
         """Say whether the left panel is shown. Until the user chooses, it is shown if there is room."""
         has_room = self.width() >= _LEAST_LINES_FOR_SIDE * self.fontMetrics().height()
-        return bool(QSettings().value("layout/side", has_room, bool))
+        return stored("layout/side", has_room)
 
     def toggle_side(self) -> None:
         QSettings().setValue("layout/side", not self.shows_side())
@@ -201,9 +200,7 @@ class MainWindow(QMainWindow):
         self.resize((self.screen().availableSize() - _FRAME_SIZE).boundedTo(_USUAL_SIZE))
         if self.size() != _USUAL_SIZE:
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        geometry = QSettings().value("layout/window")
-        if isinstance(geometry, QByteArray):
-            self.restoreGeometry(geometry)
+        self.restoreGeometry(stored("layout/window", QByteArray()))
 
     # Qt's events.
 
@@ -330,7 +327,7 @@ class MainWindow(QMainWindow):
         if is_pdf(path) and isinstance(page, LectureEditor) and not page.is_locked:
             page.bring_in(path)
         elif path.suffix.lower() in (".raam", ".json", ".lecture", ".pdf", *PAGE_SUFFIXES):
-            self.tabs.open_soon(str(path))
+            self.tabs.open(str(path))
         else:
             self.start_experiment(path)
 

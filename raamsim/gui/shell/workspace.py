@@ -22,6 +22,7 @@ from raamsim.gui.views.stepping import SteppingView
 from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Stretched, boxed, button, column, label, row
+from raamsim.gui.widgets.preferences import stored
 
 _SPOTLIGHT_MILLISECONDS = 2500
 # The left panel's width: a share of the window's, within limits in lines of text.
@@ -80,9 +81,7 @@ class Workspace(Tab):
         line = self.fontMetrics().height()
         side = round(min(max(self.width() * _SIDE_SHARE, line * _FEWEST_SIDE_LINES), line * _MOST_SIDE_LINES))
         self.across.setSizes([side, self.width() - side])
-        state = QSettings().value("layout/panels")
-        if isinstance(state, QByteArray):
-            self.across.restoreState(state)
+        self.across.restoreState(stored("layout/panels", QByteArray()))
 
     def unfold_side(self, is_unfolded: bool) -> None:
         self.side.setVisible(is_unfolded)

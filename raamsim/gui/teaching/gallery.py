@@ -114,8 +114,10 @@ class Card(_Clickable):
 
 
 _ABOUT = "Recursive and recurrent networks, from two papers of 1991. Choose an experiment."
-_FIRST_LECTURE = "The two papers, with live networks. Give it with a clicker, or make it your own."
-_SECOND_LECTURE = "From Fodor and Pylyshyn's challenge to today's networks, with these challenges trained live."
+_LECTURES = (
+    ("recursion", "Teaching? A whole lecture", "The two papers, with live networks. Give it with a clicker."),
+    ("systematicity", "A second lecture", "From a challenge of 1988 to today's networks, trained live."),
+)
 _LECTURE_TIP = "Fifty minutes, with notes and a handout"
 
 
@@ -144,10 +146,9 @@ class Gallery(QWidget):
         self._arrange_cards(1)  # Now, so that Tab reaches these before the later ones.
         for entry in [*self.banners, *all_cards]:
             entry.chosen.connect(self.chosen)
-        self.banners.append(Banner("recursion", "Teaching? A whole lecture", "Recursion", _FIRST_LECTURE, _LECTURE_TIP))
-        second = Banner("systematicity", "A second lecture", "Systematicity", _SECOND_LECTURE, _LECTURE_TIP)
-        for banner in (self.banners[-1], second):
-            banner.chosen.connect(self.lecture_chosen)
+        for lecture, invitation, text in _LECTURES:
+            self.banners.append(Banner(lecture, invitation, lecture.title(), text, _LECTURE_TIP))
+            self.banners[-1].chosen.connect(self.lecture_chosen)
         challenges = catalogue.challenges()
         later = column(spacing=3)
         for heading, cards in (
@@ -157,7 +158,6 @@ class Gallery(QWidget):
             later.addWidget(label(heading, "heading"))
             for first_in_row in range(0, len(cards), 2):
                 later.addLayout(self._even_row(cards[first_in_row : first_in_row + 2]))
-        later.addWidget(second)
         self._left_work = column()
         entries = column(self._left_work, self._even_row(self.banners), Stretched(self._grid), later, spacing=_SPACING)
         self._last_tabs, self._recent = column(), column()

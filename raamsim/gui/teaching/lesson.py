@@ -4,30 +4,19 @@ import re
 from collections.abc import Sequence
 from functools import cache, partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from PySide6.QtCore import QRegularExpression, QSize, Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument, QTextFormat
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtGui import QColor, QMouseEvent, QTextCharFormat, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QToolTip, QWidget
 
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import FAMILY, look
 from raamsim.gui.panels.panel import Panel, apply_edit, apply_setting
 from raamsim.gui.widgets import dialogs
-from raamsim.gui.widgets.controls import (
-    IconButton,
-    Stretched,
-    boxed,
-    button,
-    check,
-    clear,
-    column,
-    label,
-    row,
-    scrolling,
-)
+from raamsim.gui.widgets.controls import Stretched, boxed, button, check, clear, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of, with_keys
 from raamsim.runs.lessons import LessonStep, lesson_steps, seed_for, with_figures, without_figures
 from raamsim.runs.runfile import Notebook, Saved
@@ -53,6 +42,7 @@ def ask_for_seed(parent: QWidget, document: Document) -> None:
     name = dialogs.ask_text(parent, "Your name", prompt, document.notebook.student)
     if name and apply_setting(parent, document, "seed", seed_for(name)):
         document.write_down(student=name)
+        dialogs.toast(parent.window(), f"Your seed is {seed_for(name)}.")
 
 
 class LessonDialog(QDialog):
@@ -108,52 +98,28 @@ class LessonDialog(QDialog):
 
 
 _ENTRY = re.compile(r"^\*\*(.+?)\.\*\* (.+)$", re.MULTILINE)
-_TERM_NAME = QTextFormat.Property.UserProperty
-
-
-class Term(NamedTuple):
-    """`heading` has the term's names, parted by commas."""
-
-    heading: str
-    definition: str
-
-    @property
-    def names(self) -> list[str]:
-        return self.heading.lower().split(", ")
-
-    @property
-    def markdown(self) -> str:
-        return f"**{self.heading}.** {self.definition}"
 
 
 @cache
-def terms() -> dict[str, Term]:
-    """Each term, under each of its names."""
-    text = (RESOURCES / "glossary.md").read_text(encoding="utf-8")
-    entries = [Term(*parts) for parts in _ENTRY.findall(text)]
-    return {name: term for term in entries for name in term.names}
+def terms() -> dict[str, str]:
+    """Return the glossary's definition of each term, under each of its names."""
+    entries = _ENTRY.findall((RESOURCES / "glossary.md").read_text(encoding="utf-8"))
+    return {name: definition for heading, definition in entries for name in heading.lower().split(", ")}
 
 
-def mark_terms(document: QTextDocument, but: Term | None = None) -> None:
-    """Underline each term with dots where it is first used. Links and code are left alone."""
-    marked = {but}
+def mark_terms(document: QTextDocument) -> None:
+    """Give each term a dotted line and a tooltip where it is first used. Links and code are left alone."""
+    marked = set()
     found = document.find(_any_name())
     while not found.isNull():
-        name = _name_of(found.selectedText())
-        look = found.charFormat()
-        if name in terms() and terms()[name] not in marked and not (look.isAnchor() or look.fontFixedPitch()):
-            marked.add(terms()[name])
+        definition, look = terms().get(_name_of(found.selectedText())), found.charFormat()
+        if definition and definition not in marked and not (look.isAnchor() or look.fontFixedPitch()):
+            marked.add(definition)
             dotted = QTextCharFormat()
             dotted.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
-            dotted.setToolTip(tip_text(terms()[name].definition))
-            dotted.setProperty(_TERM_NAME, name)
+            dotted.setToolTip(tip_text(definition))
             found.mergeCharFormat(dotted)
         found = document.find(_any_name(), found)
-
-
-def term_of(look: QTextFormat) -> Term | None:
-    """The term that `mark_terms` gave to text of this format."""
-    return terms().get(look.stringProperty(_TERM_NAME))
 
 
 @cache
@@ -205,11 +171,10 @@ def _restyle_code(document: QTextDocument) -> None:
 class Prose(QTextBrowser):
     """Markdown with no HTML and no pictures. A link is only reported, as its verb and the rest.
 
-    In a lesson it is as tall as its text, and its terms give their definition when they are pointed at.
+    In a lesson it is as tall as its text, and its terms give their definition when they are pointed at or clicked.
     """
 
     followed = Signal(str, str)
-    term_chosen = Signal(object)
 
     def __init__(self, name: str, is_in_lesson: bool = False) -> None:
         super().__init__(openLinks=False)
@@ -218,7 +183,6 @@ class Prose(QTextBrowser):
         self._markdown = ""
         self.anchorClicked.connect(self._report)
         self._is_in_lesson = is_in_lesson
-        self.subject: Term | None = None  # The term that this text itself defines, if any.
         if is_in_lesson:
             self.setObjectName("lesson")
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -236,7 +200,7 @@ class Prose(QTextBrowser):
         self.document().setMarkdown(markdown.replace("![", "!\u200b["), _SAFE_MARKDOWN)
         _restyle_code(self.document())
         if self._is_in_lesson:
-            mark_terms(self.document(), but=self.subject)
+            mark_terms(self.document())
         # The link that Tab had reached stays chosen, though the figures before it have changed.
         cursor = self.document().find(link, max(0, near - _MOST_SHIFT))
         self.setTextCursor(QTextCursor(self.document()) if cursor.isNull() else cursor)
@@ -250,14 +214,14 @@ class Prose(QTextBrowser):
         self.followed.emit(verb, rest)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        term = term_of(self.document().documentLayout().formatAt(event.position()))
+        definition = self.document().documentLayout().formatAt(event.position()).toCharFormat().toolTip()
         super().mouseReleaseEvent(event)
-        if term and event.button() == Qt.MouseButton.LeftButton and not self.textCursor().hasSelection():
-            self.term_chosen.emit(term)
+        event.accept()  # Or it would go on to the parent, and take the tooltip away.
+        QToolTip.showText(event.globalPosition().toPoint(), definition, self)
 
 
 class LessonPanel(Panel):
-    """Shows one page of the lesson, with live figures, answer boxes and the glossary."""
+    """Shows one page of the lesson, with its live figures and answer boxes."""
 
     followed = Signal(str, str)
     turned = Signal()  # The page was laid out, for any reason.
@@ -281,16 +245,10 @@ class LessonPanel(Panel):
         self.next = button("Next ›", f"Next page ({keys_of('lesson-next')})", partial(self._turn, 1))
         for turner in (self.back, self.next):
             turner.setAutoDefault(True)
-        self.definition = Prose("Definition", is_in_lesson=True)
-        self.definition.term_chosen.connect(self.define)
-        close = IconButton("close", "Close the definition", lambda: self._glossary.hide())
-        heading = row(label(f"Glossary ({keys_of('glossary')} for all)", "muted"), None, close)
-        self._glossary = boxed(column(heading, self.definition, margin=4))
-        self._glossary.hide()
         self.seed_button = button("Your name and seed…", "Get your own seed", partial(ask_for_seed, self, document))
         heading = column(self._count, self._title, self._notice, self.seed_button, margin=12)
         foot = row(self.back, None, self.next, margin=12)
-        self.setLayout(column(heading, Stretched(self._area), self._glossary, foot, spacing=0))
+        self.setLayout(column(heading, Stretched(self._area), foot, spacing=0))
 
     def rebuild(self) -> None:
         self.steps = lesson_steps(self.draft or self.document.scenario)
@@ -307,7 +265,6 @@ class LessonPanel(Panel):
 
     def go_to(self, number: int) -> None:
         self.number = number
-        self._glossary.hide()
         self._lay_out()
         self._area.verticalScrollBar().setValue(0)
         self.invalidate()
@@ -324,12 +281,6 @@ class LessonPanel(Panel):
 
     def _turn(self, by: int) -> None:
         self.go_to(self.number + by)
-
-    def define(self, term: Term) -> None:
-        """Open a term's entry under the step, where it hides nothing of the picture."""
-        self._glossary.show()
-        self.definition.subject = term
-        self.definition.show_markdown(term.markdown)
 
     def refresh(self) -> None:
         document = self.document
@@ -351,11 +302,7 @@ class LessonPanel(Panel):
         self.boxes = []
         for text, target in step.parts():
             if target:
-                verb, _, rest = unquote(target).partition(":")
-                action = button(text, text, partial(self.followed.emit, verb, rest), "action")
-                action.setAutoDefault(True)
-                self._page.addWidget(action)
-                action.show()
+                self._add_button(text, target)
             else:
                 self._add_text(text)
         questions = list(step.exercises)
@@ -367,6 +314,8 @@ class LessonPanel(Panel):
         for number, question in enumerate(questions, 1):
             self._add_text(f"**{number}.** {question}")
             self._add_box(number, question)
+        if questions and self.number == len(self.steps) - 1:
+            self._add_button("Hand In…", "do:report")
         items = [self._page.itemAt(at) for at in range(self._page.count())]
         widgets = [item.widget() for item in items if item]
         for before, after in pairwise([self.back, *filter(None, widgets), self.next]):
@@ -377,12 +326,18 @@ class LessonPanel(Panel):
     def _add_text(self, text: str) -> None:
         text = with_keys(text)
         prose = Prose("Lesson", is_in_lesson=True)
-        prose.term_chosen.connect(self.define)
         prose.followed.connect(self.followed, Qt.ConnectionType.QueuedConnection)
         self._page.addWidget(prose)
         prose.show()
         prose.show_markdown(without_figures(text))
         self._texts.append((prose, text))
+
+    def _add_button(self, text: str, target: str) -> None:
+        verb, _, rest = unquote(target).partition(":")
+        action = button(text, text, partial(self.followed.emit, verb, rest), "action")
+        action.setAutoDefault(True)
+        self._page.addWidget(action)
+        action.show()
 
     def _add_box(self, number: int, question: str) -> None:
         box = QPlainTextEdit(placeholderText="Your answer", tabChangesFocus=True)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout
 from raamsim.analysis import probes
 from raamsim.analysis.probes import Probe, UnitFit
 from raamsim.data.text import counted, percent
-from raamsim.gui.documents.background import Probing
+from raamsim.errors import UserError
 from raamsim.gui.drawing.chart import Chart
 from raamsim.gui.drawing.frame import Frame
 from raamsim.gui.drawing.marks import Bar, draw_bars
@@ -32,11 +32,9 @@ class FeaturesView(View):
         self.feature = Choice("Feature", self.invalidate)
         self.subset = Choice("Among", self.invalidate, tip="Search in a part of the data only")
         self._column = ""
-        self._search: probes.FeatureSearch | None = None
+        self.result: Probe | probes.FeatureSearch | str = ""  # What was found, or why there is nothing.
         self.method = Choice("Read by", self.invalidate, [_ONE_UNIT, _PROBE])
         self.tag = Choice("Tag", self.invalidate, tip="The tag that the probe learns to read")
-        self.probing = Probing(self)
-        self.probing.done.connect(self.invalidate)
         self._form = QFormLayout()
         for choice in (self.method, self.feature, self.subset, self.tag):
             self._form.addRow(choice.accessibleName(), choice)
@@ -47,13 +45,6 @@ class FeaturesView(View):
     def is_probing(self) -> bool:
         return self.method.chosen == _PROBE
 
-    def complete(self) -> None:
-        super().complete()
-        # A probe of older weights may have to end first.
-        for _ in range(2):
-            self.probing.wait()
-            self.catch_up()
-
     def rebuild(self) -> None:
         self._column = ""
 
@@ -63,18 +54,13 @@ class FeaturesView(View):
             self._list_choices()
         for choice in (self.feature, self.subset, self.tag):
             self._form.setRowVisible(choice, (choice is self.tag) == self.is_probing)
-        if self.is_probing:
-            if self.tag.count():
-                self.probing.want(document.network, self.tag.currentText(), self._column, document.is_training)
-            return
-        items = self._items
-        if among := self._choices.get(self.subset.currentText()):
-            items = items.where(among[0], [among[1]])
-        wanted = self._choices.get(self.feature.currentText())
-        self._search = probes.search(document.network, items, *wanted) if wanted else None
+        if not self.tag.count():
+            self.result = _NO_TAGS
+        else:
+            self.result = self._probe() if self.is_probing else self._search()
 
     def frame(self) -> Frame:
-        result = self._result()
+        result = self.result
         if isinstance(result, str):
             return Frame(note=self.tip, empty=result)
         if isinstance(result, Probe):
@@ -90,7 +76,7 @@ class FeaturesView(View):
         return Frame(headline, note)
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
-        result, half = self._result(), rect.height() / 2
+        result, half = self.result, rect.height() / 2
         if isinstance(result, Probe):
             _draw_probe(painter, rect, result)
         elif not isinstance(result, str):
@@ -98,7 +84,7 @@ class FeaturesView(View):
             _draw_fit(painter, band(rect, half, half), "Its weights scrambled", result.scrambled, painter.theme.muted)
 
     def data(self) -> Table:
-        result = self._result()
+        result = self.result
         if self.is_probing:
             yield ["fold", "this network", "untrained", "commonest value"]
         else:
@@ -110,13 +96,22 @@ class FeaturesView(View):
             units = np.column_stack([*result.trained, result.scrambled.accuracy])
             yield from named_rows(range(1, len(units) + 1), units)
 
-    def _result(self) -> Probe | probes.FeatureSearch | str:
-        """Return what was found, or a text that says why there is nothing."""
-        if not self.tag.count():
-            return _NO_TAGS
-        if self.is_probing:
-            return self.probing.result or "Training the probe…"
-        return self._search or "These items don't differ in this feature."
+    def _probe(self) -> Probe | str:
+        if self.document.is_training:
+            return "The probe is trained once the network's training stops."
+        network, tag, column = self.network, self.tag.currentText(), self._column
+        try:
+            return network.cached_for_weights(("probe", tag, column), lambda: probes.probe(network, tag, column))
+        except UserError as error:
+            return str(error)
+
+    def _search(self) -> probes.FeatureSearch | str:
+        items = self._items
+        if among := self._choices.get(self.subset.currentText()):
+            items = items.where(among[0], [among[1]])
+        wanted = self._choices.get(self.feature.currentText())
+        found = probes.search(self.network, items, *wanted) if wanted else None
+        return found or "These items don't differ in this feature."
 
     def _list_choices(self) -> None:
         network, phrases = self.network, self.document.scenario.corpus.tagged_phrases()

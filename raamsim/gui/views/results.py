@@ -44,10 +44,6 @@ _WRONG = Option("wrong", "wrong")
 _NEAR_MISS = Option("near-miss", "near miss")
 _COLUMN_EMS = {VERDICT: 6, SPLIT: 5.8}  # The other columns stretch.
 
-_MARKS = {
-    "*": "This output is the right answer to a trained item.",
-    "+": "This output is the right answer to an unseen item.",
-}
 
 # What an export or a slide shows in place of the table.
 _LINE_NAMES = "input", "output", "should be"
@@ -131,12 +127,6 @@ class Result:
             return f"{verdict(theme(), self.is_right)[0]} {self.verdict}"
         return self.cell(at).replace("held out", "unseen") if at == SPLIT else self.cell(at) or "(nothing)"
 
-    def tip(self, at: int) -> str:
-        """Return a column's text in full. For the verdict, say what kind of mistake it is."""
-        if at != VERDICT:
-            return self.shown(at)
-        return f"{NEAR_MISS_MEANING if self.verdict == 'near miss' else ''} {_MARKS.get(self.cell(MARK), '')}".strip()
-
 
 def _draw_result(painter: FigurePainter, stripe: QRectF, result: Result) -> None:
     """Draw the input, the output under it, and under that the right answer if the output is wrong."""
@@ -169,7 +159,7 @@ class ResultsModel(GridModel):
         if role == _DISPLAY:
             return result.shown(at)
         if role == _TIP:
-            return tip_text(result.tip(at))
+            return tip_text(result.shown(at))
         return QColor(colour) if (colour := result.colour(at)) else None
 
 
@@ -237,7 +227,7 @@ class ResultsView(View):
         self.route.offer([*routes, _ALL_ROUTES] if len(routes) > 1 else routes)
         self.route.setVisible(len(routes) > 1)
         self.verdict.setVisible(self.network.main_task.has_verdicts)
-        self.table.setColumnHidden(MARK, True)  # Exported data has it, and the verdict's tooltip explains it.
+        self.table.setColumnHidden(MARK, True)  # Only exported data has it.
         self._header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         for at, width in _COLUMN_EMS.items():
             self._header.setSectionResizeMode(at, QHeaderView.ResizeMode.Fixed)

@@ -23,14 +23,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from raamsim.data.files import naming, read_bytes
-from raamsim.data.spreadsheets import is_exported_workbook, names_table
 from raamsim.data.text import counted
 from raamsim.errors import UserError
 from raamsim.gui.widgets.controls import column, label
 from raamsim.lectures.lecture import is_pdf, open_lecture
 from raamsim.runs.hand_in import open_hand_in
-from raamsim.runs.outputs import check_output
 from raamsim.runs.runfile import open_any
 
 DATA_FILES = "Data (*.txt *.tsv *.csv *.xlsx *.ptb *.mrg *.cfg *.pcfg);;All files (*)"
@@ -213,10 +210,7 @@ def _description(path: Path) -> str:
                 return f"is a lecture of {counted(len(open_lecture(path).scenes), 'scene')}"
         with suppress(UserError):
             return f"is the report of {open_hand_in(path).report.student or 'a student'}"
-        if _is_export(path):
-            return "is an earlier export"
-        # Nothing tells an exported CSV file from the user's own.
-        return "may hold your own data" if names_table(path) else "is a file of another kind, or from another program"
+        return "may hold your own data"
     if any(notebook.answers.values()) or notebook.has_report:
         return f"is a saved run that holds the answers of {notebook.student or 'a student'}"
     if notebook.sweeps:
@@ -224,17 +218,6 @@ def _description(path: Path) -> str:
     if snapshot.is_trained:
         return "is a saved run with trained weights"
     return f'holds the scenario "{snapshot.scenario.name}"'
-
-
-def _is_export(path: Path) -> bool:
-    try:
-        if names_table(path):
-            with naming(path):
-                return is_exported_workbook(read_bytes(path))
-        check_output(path, "figure")
-    except UserError:
-        return False
-    return True
 
 
 _POLL_SECONDS = 0.02

@@ -100,18 +100,21 @@ def test_a_page_keeps_its_shape_and_is_sharp_at_4k(app, qtbot, rotation):
     qtbot.waitUntil(is_sharp)
 
 
-def test_nothing_waits_for_a_slow_page(app, qtbot, monkeypatch):
+def test_the_next_page_is_rendered_ahead_and_its_thumbnail_waits_for_nothing(app, qtbot, monkeypatch):
     may_finish, render = threading.Event(), Pdf.picture
-    lecture, _ = with_pdf(Lecture(), Pdf(pdf_bytes([RED])))
-    preparation, scene = Preparation(lecture), lecture.scenes[0]
-    monkeypatch.setattr(Pdf, "picture", lambda *arguments: may_finish.wait(20) and render(*arguments))
+    lecture, _ = with_pdf(Lecture(), Pdf(pdf_bytes([RED, RED])))
+    preparation, following = Preparation(lecture), lecture.scenes[1]
+
+    def slow_after_the_first(pdf, page, *size):
+        return (page == 1 or may_finish.wait(20)) and render(pdf, page, *size)
+
+    monkeypatch.setattr(Pdf, "picture", slow_after_the_first)
     slide = slide_of(qtbot, lecture.pdf, 400, 300)
-    assert colour_at(slide.grab().toImage(), 200, 150) == "#000000" and not is_thumbnail_final(preparation, scene)
-    assert colour_at(thumbnail(preparation, scene, 160), 80, 45) == "#000000"
-    may_finish.set()
-    qtbot.waitUntil(lambda: is_thumbnail_final(preparation, scene))
     assert colour_at(slide.grab().toImage(), 200, 150) == "#ff0000"
-    assert colour_at(thumbnail(preparation, scene, 160), 80, 45) == "#ff0000"
+    assert not is_thumbnail_final(preparation, following) and thumbnail(preparation, following, 160).isNull()
+    may_finish.set()
+    qtbot.waitUntil(lambda: is_thumbnail_final(preparation, following))
+    assert colour_at(thumbnail(preparation, following, 160), 80, 45) == "#ff0000"
 
 
 def test_the_handout_has_the_pages_themselves_among_the_other_scenes(window, tmp_path):
@@ -130,8 +133,7 @@ def test_the_handout_has_the_pages_themselves_among_the_other_scenes(window, tmp
     (tmp_path / "slides.pdf").write_bytes(TALK.read_bytes())
     with pytest.raises(UserError, match="not a figure"):
         check_output(tmp_path / "slides.pdf", "figure")
-    assert "earlier export" in dialogs.what_is_replaced(tmp_path / "handout.pdf")
-    assert "another program" in dialogs.what_is_replaced(tmp_path / "slides.pdf")
+    assert "your own data" in dialogs.what_is_replaced(tmp_path / "slides.pdf")
 
 
 def test_the_form_sets_revealing_and_the_example(edit):

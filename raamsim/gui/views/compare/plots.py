@@ -77,10 +77,10 @@ def axes_of(results: SweepResults) -> dict[str, str]:
     return titles
 
 
-def usual_axis(results: SweepResults, wanted: str) -> str:
+def usual_axis(results: SweepResults, wanted: str, score: str) -> str:
     """Return the axis to show first: the one wanted, or depth or length if they reach past what was taught."""
     offered = axes_of(results)
-    apart = [aspect for aspect in (DEPTH, LENGTH) if _is_mostly_untaught(results, aspect)]
+    apart = [aspect for aspect in (DEPTH, LENGTH) if _is_mostly_untaught(results, aspect, score)]
     keys = [BY + wanted, AGAINST + wanted, IN_ALL if wanted else "", *(BY + aspect for aspect in apart)]
     keys += [AGAINST + name for name, variable in results.variables.items() if not variable.values]
     return next((key for key in keys if key in offered), IN_ALL)
@@ -114,7 +114,8 @@ def plot_of(results: SweepResults, axis: str, measure: str, title: str) -> Plot:
     contenders, across = contenders_of(results), axes_of(results)[axis].removeprefix("by ")
     if axis.startswith(BY):
         aspect = axis.removeprefix(BY)
-        places, trained = _values_of(results, aspect), _values_of(results, aspect, "train")
+        places = _values_of(results, aspect, on_split("train", measure), on_split("test", measure))
+        trained = _values_of(results, aspect, on_split("train", measure))
         series = {one.name: list(_marks_by(one, aspect, measure, places)) for one in contenders}
         positions = list(map(float, places)) if all(place.isdecimal() and len(place) < 10 for place in places) else []
         taught = [at for at, place in enumerate(places) if place in trained] if trained != places else []
@@ -160,15 +161,13 @@ def _marks_by(contender: Contender, aspect: str, measure: str, places: list[str]
             yield Mark(at, contender.colour, runs, values, baselines, score != measure)
 
 
-def _values_of(results: SweepResults, aspect: str, split: str = "") -> list[str]:
-    """Return the values of an aspect that any item has, or any item of one split, in order."""
-    by_score = [pair for run in results.finished for pair in run["breakdown"].get(aspect, {}).items()]
-    every = in_order(value for _, by_value in by_score for value in by_value)
-    present = {value for score, by_value in by_score if score.startswith(split) for value in by_value}
-    return [value for value in every if value in present]
+def _values_of(results: SweepResults, aspect: str, *scores: str) -> list[str]:
+    """Return, in order, the values of an aspect among the items of some scores, or else among all the items."""
+    by_score = (pair for run in results.finished for pair in run["breakdown"].get(aspect, {}).items())
+    return in_order(value for score, by_value in by_score if score in scores or not scores for value in by_value)
 
 
-def _is_mostly_untaught(results: SweepResults, aspect: str) -> bool:
+def _is_mostly_untaught(results: SweepResults, aspect: str, score: str) -> bool:
     """Say whether at least half of the unseen items' values of an aspect are ones that no training item has."""
-    unseen, trained = (set(_values_of(results, aspect, split)) for split in ("test", "train"))
+    unseen, trained = (set(_values_of(results, aspect, on_split(split, score))) for split in ("test", "train"))
     return bool(unseen) and 2 * len(unseen - trained) >= len(unseen)

@@ -264,7 +264,8 @@ class CompareView(View):
             choice.offer([Option(*pair) for pair in titles.items()], titles[key])
 
     def _offer_plots(self, results: SweepResults) -> None:
-        self._offer(self.axis, plots.axes_of(results), plots.usual_axis(results, self.form.plan.by))
+        usual = plots.usual_axis(results, self.form.plan.by, f"test.{self.network.main_task.score_name}")
+        self._offer(self.axis, plots.axes_of(results), usual)
         measures = plots.measures_of(results, self.axis.chosen.key, self.network.tasks)
         self._offer(self.measure, measures, plots.usual_measure(results, measures, self.network.main_task.score_name))
         self.plot = plots.plot_of(results, self.axis.chosen.key, *self.measure.chosen)
