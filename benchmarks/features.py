@@ -197,6 +197,7 @@ FEATURES = [
         "two halves, and test files", "train.en train.es --kind pairs --test-file test.en --test-file test.es"
     ),
     import_feature("pairs, with word vectors", "pairs.tsv --kind pairs --codes vectors.txt"),
+    import_feature("pairs, as letters", "pairs.tsv --kind pairs --letters --network gated"),
     import_feature("questions", "questions.tsv --kind questions", window=importing("questions.tsv")),
     import_feature(
         "long trees", "trees.txt --kind trees", lambda x: raamsim.from_trees(x.trees), importing("trees.txt")
@@ -232,6 +233,7 @@ FEATURES = [
         "figure pairs.raam unrolled --out c.html",
     ),
     Feature("Change the network to a transformer", lambda x: x.run.changed(network="transformer")),
+    Feature("The same, and train an epoch", lambda x: x.run.changed(network="transformer").train(1)),
     Feature("Open Compare", window=showing("pairs.raam", "compare")),
     Feature(
         "Sweep: 2 runs of an epoch",
@@ -243,8 +245,9 @@ FEATURES = [
     Feature(
         "Elman: the word tree", None, "figure elman.raam word-tree --out w.png", showing("elman.raam", "word-tree")
     ),
-    Feature("Pin a view, and export the report", window=reporting),
+    Feature("Pin a view, and hand in", window=reporting),
     Feature("Collect hand-ins", lambda _: raamsim.collect("hand-ins"), "collect hand-ins --csv marks.csv"),
+    Feature("Collect them as a page", command="collect hand-ins --html marks.html"),
 ]
 
 

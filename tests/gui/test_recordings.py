@@ -9,6 +9,7 @@ import pytest
 from helpers import trained
 from PIL import Image, ImageSequence
 from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QProgressDialog
 from selenium import webdriver
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
@@ -17,7 +18,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 from raamsim.errors import UserError
-from raamsim.gui.export.shots import Chapter, Shot, gif_of, page_of
+from raamsim.gui.export.shots import Chapter, PackedImage, Shot, gif_of, page_of
 from raamsim.gui.lectures.recording import record_view
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice
@@ -38,9 +39,8 @@ def frames_of(content):
 
 
 def shot_of(pixels, milliseconds=0):
-    content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "WEBP", lossless=True)
-    return Shot(content.getvalue(), "Squares", "", milliseconds)
+    image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], QImage.Format.Format_RGB888)
+    return Shot(PackedImage(image.convertToFormat(QImage.Format.Format_RGB32)), "Squares", "", milliseconds)
 
 
 def moving_square():

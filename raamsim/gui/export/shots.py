@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import io
-from collections import Counter
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,13 +21,28 @@ _MOST_COLOURS_IN_A_DRAWING = 30_000
 _BORDER_PIXELS = 8
 _LARGEST_PATCH = 0.7  # As a share of the size of a whole image.
 _PALETTE_SIZE = 255  # A GIF has 256 colours, and one marks the pixels that stay as they were.
-_EXACT_COLOURS = 24
+_EXACT_COLOURS, _ALL_COLOURS = 24, 2**24
+
+
+class PackedImage:
+    """An image as runs of equal pixels. A drawing has few, so hundreds can be kept, and are quick to work on."""
+
+    def __init__(self, image: QImage) -> None:
+        self.shape = image.height(), image.width()
+        pixels = np.frombuffer(image.constBits(), np.uint32)
+        starts = np.append(0, np.flatnonzero(pixels[1:] != pixels[:-1]) + 1)
+        runs = np.array([pixels[starts] & 0xFFFFFF, np.diff(starts, append=len(pixels))], np.uint32)
+        self._packed = zlib.compress(runs.data, level=1)
+
+    def runs(self) -> np.ndarray:
+        """Return each run's colour, as 0xRRGGBB, and its length, shaped (2, runs)."""
+        return np.frombuffer(zlib.decompress(self._packed), np.uint32).reshape(2, -1)
 
 
 class Shot(NamedTuple):
     """One picture, with its text alternative. Next stops at a shot that has no `milliseconds`, and plays the others."""
 
-    webp: bytes
+    image: PackedImage
     text: str
     label: str  # Such as "Step 3" or "Epoch 200".
     milliseconds: int = 0
@@ -40,12 +55,6 @@ class Chapter(NamedTuple):
     notes: str
     shots: dict[str, list[Shot]]
     is_page: bool = False  # The text of a PDF's page garbles its formulas, so only a screen reader is given it.
-
-
-def webp_of(image: QImage) -> bytes:
-    """Compress an image quickly and with no loss, so that hundreds can be kept."""
-    size = image.width(), image.height()
-    return _webp(Image.frombytes("RGB", size, bytes(image.constBits()), "raw", "BGRX"), lossless=True, method=0)
 
 
 def gif_of(shots: Sequence[Shot], progress: Progress) -> bytes:
@@ -74,8 +83,10 @@ def page_of(chapters: Sequence[Chapter], progress: Progress) -> bytes:
 
 def _layers(shots: Sequence[Shot], progress: Progress) -> Iterator[tuple[bytes, bool]]:
     """Yield each shot's image for a page, and whether it is a patch: only what differs from the last whole image."""
-    if len(shots) == 1 and not (photograph := _opened(shots[0])).getcolors(_MOST_COLOURS_IN_A_DRAWING):
-        yield _webp(photograph, quality=85), False
+    colours, lengths = shots[0].image.runs()
+    if len(shots) == 1 and len(np.unique(colours)) > _MOST_COLOURS_IN_A_DRAWING:
+        photograph = _channels(colours).repeat(lengths, axis=0).reshape(*shots[0].image.shape, 3)
+        yield _webp(Image.fromarray(photograph), quality=85), False
         return
     base, whole = None, b""
     for image in _with_one_palette(shots, progress):
@@ -101,21 +112,26 @@ def _patch_of(image: Image.Image, base: Image.Image) -> Image.Image:
 
 def _with_one_palette(shots: Sequence[Shot], progress: Progress) -> Iterator[Image.Image]:
     """Yield the shots' images with the same few colours, so that what holds still doesn't flicker."""
-    counts: Counter[object] = Counter()
-    for image in map(_opened, shots):
+    counts = np.zeros(_ALL_COLOURS, np.int64)
+    for shot in shots:
         progress.check()
-        counts.update({colour: count for count, colour in image.getcolors(image.width * image.height) or []})
-    palette, table = _palette_for(np.array([colour for colour, _ in counts.most_common()], np.uint8))
-    for number, image in enumerate(map(_opened, shots), 1):
+        colours, lengths = shot.image.runs()
+        np.add.at(counts, colours, lengths.astype(np.int64))
+    used = np.flatnonzero(counts)
+    used = used[np.argsort(-counts[used], kind="stable")]
+    table = np.zeros(_ALL_COLOURS, np.uint8)
+    # Pillow's own way to apply a palette rounds the colours first, which would turn white to grey.
+    palette, table[used] = _palette_for(_channels(used))
+    for number, shot in enumerate(shots, 1):
         progress.show(f"Writing picture {number} of {len(shots)}…", (number - 1) / len(shots))
-        # Pillow's own way to apply a palette rounds the colours first, which would turn white to grey.
-        result = Image.fromarray(table[tuple(np.asarray(band) for band in image.split())])
+        colours, lengths = shot.image.runs()
+        result = Image.fromarray(table[colours].repeat(lengths).reshape(shot.image.shape))
         result.putpalette(palette.tobytes())
         yield result
 
 
 def _palette_for(colours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return a palette for colours that are listed commonest first, and a table of each one's number in it.
+    """Return a palette for colours that are listed commonest first, and each one's number in it.
 
     The commonest are kept exactly. Each further entry is the colour that is furthest from all the entries so far.
     """
@@ -125,16 +141,15 @@ def _palette_for(colours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         distances = np.square(colours.astype(int) - colours[chosen[-1]]).sum(axis=1)
         numbers[distances < errors] = number
         errors = np.minimum(errors, distances)
-    table = np.zeros((256, 256, 256), np.uint8)
-    table[tuple(colours.T)] = numbers
-    return colours[chosen], table
+    return colours[chosen], numbers
 
 
-def _opened(shot: Shot) -> Image.Image:
-    return Image.open(io.BytesIO(shot.webp)).convert("RGB")
+def _channels(colours: np.ndarray) -> np.ndarray:
+    """Split colours into red, green and blue, shaped (colours, 3)."""
+    return np.stack([colours >> 16, colours >> 8, colours], axis=1).astype(np.uint8)
 
 
-def _webp(image: Image.Image, method: int = 2, **options: int) -> bytes:
+def _webp(image: Image.Image, **options: int) -> bytes:
     content = io.BytesIO()
-    image.save(content, "WEBP", method=method, **options)
+    image.save(content, "WEBP", method=2, **options)
     return content.getvalue()

@@ -18,7 +18,7 @@ from raamsim.errors import UserError
 from raamsim.gui.documents.document import Document, row_after
 from raamsim.gui.documents.jobs import engine_loading
 from raamsim.gui.export.figures import file_content, image_of, pdf_writer
-from raamsim.gui.export.shots import Chapter, Shot, gif_of, page_of, webp_of
+from raamsim.gui.export.shots import Chapter, PackedImage, Shot, gif_of, page_of
 from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.forms import has_steps
 from raamsim.gui.lectures.pages import RENDERER
@@ -227,7 +227,7 @@ class Recorder:
         done, count = self.scenes_done, len(self._lecture.scenes)
         text = f"Drawing scene {done + 1} of {count}…" if count > 1 else "Drawing…"
         self._progress.show(text, (done + within_scene) / count)
-        return Shot(webp_of(image), slide.description, label, milliseconds)
+        return Shot(PackedImage(image), slide.description, label, milliseconds)
 
 
 def other_items(document: Document) -> list[str]:
