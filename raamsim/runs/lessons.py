@@ -53,7 +53,7 @@ def lesson_steps(scenario: Scenario) -> list[LessonStep]:
         paragraphs = [
             as_text(scenario.about),
             "Train the network. Then type an input in the box at the bottom of the window.",
-            "[Train](do:train)",
+            "[Train](do:finish)",
             background(scenario),
         ]
         if scenario.question:

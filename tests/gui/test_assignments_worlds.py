@@ -137,7 +137,7 @@ def test_forty_hand_ins_and_a_damaged_file_make_one_table(window, opened, user, 
     # A file dialog that is offered a folder's name opens that folder, and offers no name at all.
     monkeypatch.setattr(dialogs, "file_to_save", lambda _, title, name, kinds: tmp_path / f"{name}.csv")
     window.perform("collect")
-    with (tmp_path / "hand-ins table.csv").open(encoding="utf-8-sig", newline="") as file:
+    with (tmp_path / "hand-ins marks.csv").open(encoding="utf-8-sig", newline="") as file:
         *good, damaged = csv.DictReader(file)
     assert [(row["name"], row["conclusion"]) for row in good] == [("Ada", "Too soon to say.")] * 40
     assert damaged["file"] == "cut.html" and "damaged" in damaged["problem"]

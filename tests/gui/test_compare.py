@@ -282,3 +282,13 @@ def test_a_lessons_unseen_item_is_answered_where_it_can_be_seen(opened):
     workspace = opened("new-role")
     workspace.follow("do", "unseen")
     assert workspace.view.key == "unrolled" and not workspace.console.isHidden()
+
+
+def test_the_answers_can_be_drawn_while_their_tab_is_hidden(workspace, window):
+    view = compared(workspace, "hidden=3,4")
+    view.choose(["answers"])
+    shown = [drawn.text for drawn in drawn_texts(view)]
+    window.tabs.show_gallery()
+    view.grab()
+    view.complete()
+    assert len(view.respondents) == 2 and [drawn.text for drawn in drawn_texts(view)] == shown

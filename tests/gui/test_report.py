@@ -37,7 +37,8 @@ def test_a_pin_is_the_view_as_it_is_and_is_unsaved_work(opened, window, user, tm
     user.replies, user.path = ["Cancel", "Save"], tmp_path / "a.html"
     window.tabs.close_page(page)
     assert page in window.tabs.pages and "“Report” has unsaved work" in user.asked[0]
-    window.tabs.close_all()
+    window.tabs.close_page(page)
+    window.tabs.close_page(workspace)
     window.tabs.open(str(user.path))
     assert window.tabs.page.document.report.pins == [pin] and window.tabs.runs[0].snapshot.is_trained
     assert not any(page.document.is_modified for page in window.tabs.pages)
@@ -210,6 +211,19 @@ def test_collecting_from_the_menu_can_be_cancelled(window, user, tmp_path, monke
     assert not user.path.exists() and not user.asked
     window.perform("collect")
     assert "a.raam,stack" in user.path.read_text() and "b.raam: this file is cut short" in user.asked[-1]
+    assert "By question" in (tmp_path / "all.html").read_text("utf-8")
     user.path.write_bytes(user.path.read_bytes().replace(b"\r\n,,", b"\r\n,7,", 1))
     window.perform("collect")
     assert "has marks" in user.asked[-1] and b",7," in user.path.read_bytes()
+
+
+def test_an_assignment_that_the_teacher_trained_asks_for_a_name_too(window, user, qtbot, tmp_path, monkeypatch):
+    write_scenario(raamsim.load("stack").scenario.changed(seed_from_name=True), tmp_path / "set.json")
+    run = raamsim.load(tmp_path / "set.json")
+    run.train(2)
+    run.save(tmp_path / "set.raam")
+    monkeypatch.setattr(dialogs, "ask_text", lambda *_: "Ana")
+    user.replies = ["Start a new network"]
+    window.tabs.open(str(tmp_path / "set.raam"))
+    qtbot.waitUntil(lambda: window.tabs.runs[0].scenario.settings.seed == seed_for("Ana"), timeout=3000)
+    assert str(seed_for("Ana")) in window.tabs.workspace.lesson.seed_button.text()

@@ -242,3 +242,12 @@ def test_presenting_gives_the_view_as_a_slide_and_leaves_the_run_alone(opened, w
     assert (shown.step, run.step) == (1, None)
     stage.escape()
     qtbot.waitUntil(lambda: not window.extra_windows)
+
+
+def test_presenting_starts_with_the_whole_item_if_that_is_on_show_and_next_goes_round(opened, window):
+    opened("stack", "quick").show_view("unrolled")
+    stage = window.perform("present")
+    assert stage.player.document.step is None and stage.slide.status == "Esc stops"
+    stage.next()
+    assert stage.player.document.step == 0
+    stage.stop()

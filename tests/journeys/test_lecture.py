@@ -108,7 +108,7 @@ def test_a_sentence_from_the_room_and_the_notes_on_the_laptop(launch):
     person.press("Return")
     person.find("field", has_focus=True)
     person.type("0 0 1\n")
-    person.sees_painted("Esc returns to the script")
+    person.sees_painted("Esc goes back")
     person.sees_painted("The decoder rebuilt the whole input")
     person.press("T")
     person.sees_painted("epoch")

@@ -6,7 +6,7 @@ from raamsim.gui.shell.commands import COMMANDS
 from raamsim.scenario import catalogue
 
 # The commands that would end an errand early. They come up as one wanders.
-LEAVING = "quit", "close-all", "close", "gallery", "next-run", "new-lecture"
+LEAVING = "quit", "close", "gallery", "next-run", "new-lecture"
 
 
 def open_run(stranger, *names):

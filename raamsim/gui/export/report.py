@@ -40,7 +40,7 @@ from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import plain_text, without_figures
 from raamsim.runs.runfile import Pin
 
-_COLLECTION_KINDS = {".xlsx": "Table for marks", ".csv": "Table for marks, as CSV", ".html": "Page to read"}
+_COLLECTION_KINDS = {".xlsx": "Table for marks", ".csv": "Table for marks, as CSV"}
 _MOST_PROBLEMS_LISTED = 8
 _COLUMN_PIXELS = 760
 _FEWEST_LINES = 3
@@ -238,13 +238,15 @@ def ask_what_to_hand_in(parent: QWidget, document: ReportDocument, current: Docu
 
 
 def collect_hand_ins(parent: QWidget) -> None:
-    """Ask for a folder of hand-ins and a name, and write a table or a page of them."""
+    """Ask for a folder of hand-ins and a name, and write a table of them, with the page to read beside it."""
     folder = dialogs.folder_to_open(parent, "The folder of hand-ins")
     # Offered the folder's own name, the dialog would open that folder, and suggest nothing.
-    path = folder and dialogs.file_to_save(parent, "Save the table or page", f"{folder.name} table", _COLLECTION_KINDS)
+    path = folder and dialogs.file_to_save(parent, "Save the table", f"{folder.name} marks", _COLLECTION_KINDS)
     if not (folder and path):
         return
+    page = path.with_suffix(".html")
     check_destination(path, tuple(_COLLECTION_KINDS))
+    check_destination(page, (page.suffix,))
     job, shares, outcomes = Job(), [0.0], list[Collected | str]()
     job.done.connect(outcomes.append)
     job.refused.connect(outcomes.append)
@@ -258,5 +260,8 @@ def collect_hand_ins(parent: QWidget) -> None:
             dialogs.tell(parent, refusal)
         case [Collected() as collected]:
             collected.write(path)
+            collected.write(page)
             problems = collected.problems[:_MOST_PROBLEMS_LISTED]
-            dialogs.tell(parent, "\n\n".join([f"{collected.summary} Wrote {path.name}.", *problems]))
+            dialogs.tell(
+                parent, "\n\n".join([f"{collected.summary} Wrote {path.name}, and {page.name} to read.", *problems])
+            )

@@ -15,7 +15,7 @@ from raamsim.lectures.preparation import Preparation, Prepared
 
 _WATCH = next(pace for pace in PACES if pace.follows_scores)
 _POLL_MILLISECONDS = 100
-_LAST = -1
+LAST_PLACE = -1
 
 
 class Player(QObject):
@@ -69,6 +69,8 @@ class Player(QObject):
             self._move_to(self.place + 1)
         elif self.number + 1 < len(self.lecture.scenes):
             self.go_to(self.number + 1)
+        elif self.number == 0 and self.scene.walks and self.scene.train_to is None:
+            self._move_to(0)  # A view by itself goes round its steps, as it does in the window.
 
     def back(self) -> None:
         if self.is_off_script:
@@ -78,7 +80,7 @@ class Player(QObject):
         elif self.place > 0:
             self._move_to(self.place - 1)
         elif self.number > 0:
-            self.go_to(self.number - 1, _LAST)
+            self.go_to(self.number - 1, LAST_PLACE)
 
     def close(self) -> None:
         """Let go of the scene's views and its run."""
@@ -164,7 +166,7 @@ class Player(QObject):
 
     def _go_among(self, places: list[ScenePlace], place: int) -> None:
         self.places = places
-        self.place = len(places) - 1 if place == _LAST else min(place, len(places) - 1)
+        self.place = len(places) - 1 if place == LAST_PLACE else min(place, len(places) - 1)
 
     def _open(self, start: Prepared, place: int) -> None:
         scene = self.scene
@@ -221,14 +223,15 @@ class Player(QObject):
 
     def _update_status(self) -> None:
         slide, document, scene = self.slide, self.document, self.scene
-        status = [f"{self.number + 1} / {len(self.lecture.scenes)}"]
+        count = len(self.lecture.scenes)
+        status = [f"{self.number + 1} / {count}" if count > 1 else "Esc stops"]
         if self.is_off_script:
-            status = ["Esc returns to the script"]
+            status = ["Esc goes back"]
         if document and (scene.train_to is not None or document.is_training):
             status.insert(0, f"epoch {document.snapshot.position.epoch:,}")
         is_last_place = self.place == len(self.places) - 1
         slide.is_at_end = is_last_place and not (document and document.is_training)
-        if is_last_place and self.number == len(self.lecture.scenes) - 1 and not self.is_off_script:
+        if is_last_place and self.number == count - 1 > 0 and not self.is_off_script:
             status.insert(0, "the end")
         if self._problem:
             status.insert(0, "training diverged")

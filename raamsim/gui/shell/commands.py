@@ -22,6 +22,7 @@ from raamsim.gui.kinds.registry import views_for
 from raamsim.gui.lectures.document import PLACEHOLDER
 from raamsim.gui.lectures.editor import LectureEditor
 from raamsim.gui.lectures.forms import has_steps
+from raamsim.gui.lectures.player import LAST_PLACE
 from raamsim.gui.lectures.presenting import Presentation
 from raamsim.gui.lectures.recording import other_items, record_lecture, record_view, write_handout
 from raamsim.gui.lectures.slide import captured, compares, set_up
@@ -31,6 +32,7 @@ from raamsim.gui.shell.window import Command, MainWindow, Menus
 from raamsim.gui.shell.workspace import Workspace
 from raamsim.gui.teaching.lesson import LessonDialog, Prose
 from raamsim.gui.views.compare.view import CompareView
+from raamsim.gui.views.unrolled.view import UnrolledView
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Choice, Member, column, describe, row
 from raamsim.gui.widgets.dialogs import Progress, showing_progress
@@ -56,11 +58,6 @@ def give(window: MainWindow, editor: LectureEditor, from_here: bool = False) -> 
     editor.give(number)
 
 
-def _use_theme(name: str) -> None:
-    if look().name != name:
-        look().choose(name)
-
-
 def present(window: MainWindow, run: Workspace) -> Presentation:
     """Give the view that is showing as a lecture of one scene, and return its window. The run stays as it is."""
     with explain():
@@ -72,7 +69,8 @@ def present(window: MainWindow, run: Workspace) -> Presentation:
     stage = Presentation(preparation)
     stage.stopped.connect(lambda _: preparation.close())
     window.own(stage)
-    stage.start(place=1 if compares(scene) and run.compare().results else 0)  # A comparison keeps its results.
+    is_whole = isinstance(run.view, UnrolledView) and scene.step is None and not scene.is_learning
+    stage.start(place=LAST_PLACE if is_whole or (compares(scene) and run.compare().results) else 0)
     return stage
 
 
@@ -150,10 +148,10 @@ def export_handout(window: MainWindow, editor: LectureEditor) -> None:
     name = f"{document.name} handout" if document.lecture.pdf else document.name  # Not the name of the slides.
     if path := dialogs.file_to_save(window, "Export handout", name, {".pdf": "Handout"}):
         try:
-            _use_theme("light")  # It is for paper.
+            look().choose("light")  # It is for paper.
             _export(window, path, partial(write_handout, document.preparation))
         finally:
-            _use_theme(theme)
+            look().choose(theme)
             document.prepare()
 
 
@@ -194,9 +192,6 @@ def _export(window: MainWindow, path: Path, write: Callable[[Path, Progress], No
     with showing_progress(window) as progress:
         write(path, progress)
         dialogs.toast(window, f"Written: {path.name}")
-
-
-_CHALLENGES_SIZE = 1100, 680
 
 
 def export_view(window: MainWindow, run: Workspace) -> None:
@@ -255,7 +250,7 @@ def open_challenges(window: MainWindow, _: object) -> ChallengesPage:
     page = ChallengesPage()
     page.chosen.connect(window.tabs.add)
     page.chosen.connect(lambda _: window.activateWindow())
-    window.show_extra(page, _CHALLENGES_SIZE)
+    window.show_extra(page, (1100, 680))
     return page
 
 
@@ -383,7 +378,7 @@ MENUS: Menus = {
         Command(ANYWHERE, "import", "&Import Data…", "Make an experiment from a file of data", "Ctrl+I",
                 do=_import_data),
         Command(ANYWHERE, "collect", "Collect a &Folder of Hand-ins…",
-                "A table for marks, or one page with everybody's answers and figures",
+                "A table for marks, and one page with everybody's answers and figures",
                 do=lambda window, _: collect_hand_ins(window)),
         _SEPARATOR,
         Command(Tab, "save", "&Save", "Save this {noun}", "Ctrl+S", standard=_Standard.Save,
@@ -398,8 +393,6 @@ MENUS: Menus = {
         _SEPARATOR,
         Command(Tab, "close", "&Close {noun}", "Close this {noun}", "Ctrl+W",
                 standard=_Standard.Close, do=lambda window, tab: window.tabs.close_page(tab)),
-        Command(ANYWHERE, "close-all", "Close All &Tabs", "Close every run and lecture",
-                do=lambda window, _: window.tabs.close_all()),
         Command(ANYWHERE, "quit", "&Quit", "Close raamsim", "Ctrl+Q",
                 standard=_Standard.Quit, role=QAction.MenuRole.QuitRole, do=lambda window, _: window.close()),
     ],

@@ -168,7 +168,7 @@ class OpenTabs(QStackedWidget):
             self.show_page(page)
         else:
             document = self.add(work, origin, is_new, name).document
-            if document.scenario.seed_from_name and not (work.notebook.student or work.snapshot.is_trained):
+            if document.scenario.seed_from_name and not work.notebook.student:
                 QTimer.singleShot(0, document, partial(ask_for_seed, self, document))
         if origin.path:
             self._remember(origin.path)
@@ -235,11 +235,6 @@ class OpenTabs(QStackedWidget):
         """Close a tab, after asking about any unsaved work."""
         if self.saving.may_close({page.document: self.titles()[page.document]}):
             self.remove(page)
-
-    def close_all(self) -> None:
-        """Close every tab, after asking about any unsaved work."""
-        if self.saving.may_close(self.titles()):
-            self.remove_all()
 
     def remove(self, page: Tab) -> None:
         """Close a tab without asking."""

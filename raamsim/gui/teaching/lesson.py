@@ -27,7 +27,7 @@ from raamsim.scenario.schema import Scenario
 
 _STARTER = """## First step
 
-Press [Train](do:train), and look at the [map](show:map). It is now at epoch {{epoch}}.
+Press [Train](do:finish), and look at the [map](show:map). It is now at epoch {{epoch}}.
 
 ## Think about it {questions}
 
@@ -42,7 +42,6 @@ def ask_for_seed(parent: QWidget, document: Document) -> None:
     name = dialogs.ask_text(parent, "Your name", prompt, document.notebook.student)
     if name and apply_setting(parent, document, "seed", seed_for(name)):
         document.write_down(student=name)
-        dialogs.toast(parent.window(), f"Your seed is {seed_for(name)}.")
 
 
 class LessonDialog(QDialog):
@@ -252,6 +251,7 @@ class LessonPanel(Panel):
 
     def rebuild(self) -> None:
         self.steps = lesson_steps(self.draft or self.document.scenario)
+        self.seed_button.setText(f"Your name and seed ({self.document.scenario.settings.seed})…")
         self.seed_button.setVisible(self.document.scenario.seed_from_name and not self.draft)
         self._notice.setVisible(is_for_another_test(self.document.scenario))
         wanted = (self.steps, look().name, look().zoom)

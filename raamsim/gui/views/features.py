@@ -26,7 +26,7 @@ _MOST_VALUES = 24
 class FeaturesView(View):
     key, title = "features", "Features"
     needs = 30, 19
-    tip = "Does any one hidden unit code a feature, such as negation or gender? Can a trained classifier read it?"
+    tip = "Does any one hidden unit code a feature, such as negation or gender? Can a trained probe read it?"
 
     def build(self) -> None:
         self.feature = Choice("Feature", self.invalidate)

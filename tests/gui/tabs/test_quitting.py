@@ -102,7 +102,7 @@ def test_saving_at_a_quit_saves_it_all_and_the_gallery_offers_the_files(start, u
     assert answers(again) == ["secret of stack", "secret of parse-trees"]
 
 
-@pytest.mark.parametrize("command", ["save", "close", "close-all"])
+@pytest.mark.parametrize("command", ["save", "close"])
 def test_a_copy_goes_as_soon_as_its_work_is_saved_or_thrown_away(start, user, folder, tmp_path, qtbot, command):
     window = start("stack")
     answer(window, "secret")
@@ -126,12 +126,12 @@ def test_a_file_opens_alone_and_with_its_own_transcript(start, user, tmp_path):
     assert answers(again) == ["as set"]
 
 
-@pytest.mark.parametrize("way", ["close-all", "clear"])
+@pytest.mark.parametrize("way", ["close", "forget"])
 def test_the_offer_of_the_last_tabs_can_be_removed(start, tmp_path, way):
     window = start(write_answer(tmp_path / "ana.raam", "saved"))
-    window.perform("close-all") if way == "close-all" else window.perform("forget")
+    window.perform(way)
     window.close()
-    assert not offers(start(), "Reopen") and bool(preferences.recent_files()) == (way == "close-all")
+    assert not offers(start(), "Reopen") and bool(preferences.recent_files()) == (way == "close")
 
 
 def test_a_last_tab_whose_file_has_gone_is_named_and_the_others_open(start, user, tmp_path):

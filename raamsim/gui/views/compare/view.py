@@ -292,7 +292,7 @@ class CompareView(View):
     def _dismiss_respondents(self) -> None:
         for one in self.respondents:
             one.document.close()
-        self.respondents = []
+        self.respondents, self._needs_refresh = [], True
 
     # The picture.
 
@@ -318,8 +318,6 @@ class CompareView(View):
             return Frame(f"Training{done}", note, warning=" ".join(findings.advantages(results) if results else []))
         if not (results and self.plot):
             return Frame(self._plan_text(), hint="Press Train. The run's own weights are left alone.", warning=warning)
-        if mode == ANSWERS and not self.respondents:
-            return Frame(empty=_NO_WEIGHTS)
         if mode == ANSWERS:
             frame = answers_frame(self.respondents, self.document.current_text)
             return replace(frame, warning=warning, keeps_headline=self.picture.chosen != _NO_PICTURE)
@@ -353,6 +351,8 @@ class CompareView(View):
         return key
 
     def frame(self) -> Frame:
+        if self.plot and self.mode.chosen == ANSWERS and not self.respondents:
+            return Frame(empty=_NO_WEIGHTS)
         return self._frame if self._replayed is None else Frame("The share of right answers, as training goes on")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:
