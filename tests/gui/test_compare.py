@@ -287,8 +287,8 @@ def test_a_lessons_unseen_item_is_answered_where_it_can_be_seen(opened):
 def test_the_answers_can_be_drawn_while_their_tab_is_hidden(workspace, window):
     view = compared(workspace, "hidden=3,4")
     view.choose(["answers"])
-    shown = [drawn.text for drawn in drawn_texts(view)]
+    shown = view.frame()
     window.tabs.show_gallery()
     view.grab()
     view.complete()
-    assert len(view.respondents) == 2 and [drawn.text for drawn in drawn_texts(view)] == shown
+    assert len(view.respondents) == 2 and view.frame() == shown

@@ -238,16 +238,9 @@ def test_presenting_gives_the_view_as_a_slide_and_leaves_the_run_alone(opened, w
     qtbot.waitUntil(lambda: stage.player.document is not None)
     shown = stage.player.document
     assert shown.current_text == "1 0" and shown.snapshot.learner is run.snapshot.learner
+    assert shown.step is None and stage.slide.status == "Esc stops"
+    stage.next()
     stage.next()
     assert (shown.step, run.step) == (1, None)
     stage.escape()
     qtbot.waitUntil(lambda: not window.extra_windows)
-
-
-def test_presenting_starts_with_the_whole_item_if_that_is_on_show_and_next_goes_round(opened, window):
-    opened("stack", "quick").show_view("unrolled")
-    stage = window.perform("present")
-    assert stage.player.document.step is None and stage.slide.status == "Esc stops"
-    stage.next()
-    assert stage.player.document.step == 0
-    stage.stop()
