@@ -269,6 +269,8 @@ class Editor(Page, TakesTyping):
 
     def change(self, title: str, edit: Edit) -> bool:
         """Make an edit, and say what became of it and of the network."""
+        if not self.isEnabled():  # Its tab has closed while this edit was on its way.
+            return False
         was_trained = self.document.snapshot.is_trained
         try:
             self._is_taken = try_edit(self, self.document, title, edit)

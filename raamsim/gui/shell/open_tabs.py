@@ -245,6 +245,7 @@ class OpenTabs(QStackedWidget):
         self.removeWidget(page)
         self.bar.removeTab(at)
         self.setCurrentIndex(self.bar.currentIndex())
+        page.setEnabled(False)
         page.deleteLater()
         page.document.close()
         self._retitle()

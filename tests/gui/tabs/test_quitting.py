@@ -6,7 +6,7 @@ import pytest
 from gui.tabs.deeds import answer, answers, offers, press, said, tabs, traces, write_answer
 from helpers import same_weights, trained
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from raamsim.gui.documents.document import LONG_TRAINING_SECONDS
 from raamsim.gui.widgets import dialogs, preferences
@@ -173,3 +173,12 @@ def test_a_window_that_was_not_launched_keeps_nothing(opened, window, folder, tm
     answer(window, "mine")
     window.session.keep(waits=True)
     assert not folder.exists() and not preferences.last_tabs()
+
+
+def test_an_edit_that_is_still_on_its_way_asks_nothing_once_its_tab_has_closed(opened, window, user):
+    workspace = opened("translation-generalise")
+    editor = workspace.show_view("corpus")
+    editor.grid.cells.report({(0, 0): "we are zog"})
+    window.tabs.remove(workspace)
+    QApplication.processEvents()
+    assert not user.asked
