@@ -163,15 +163,12 @@ def showing(source, key, *options):
 
 
 def previewing_rule(window):
-    from raamsim.data.hold_out import Rule
     from raamsim.gui.editors.hold_out import HoldOutForm
 
     document = opened(window, "pairs.raam").document
 
     def work():
-        form = HoldOutForm(document.scenario, document.network)
-        form.add_rule(Rule(**RULE))
-        form.grab()
+        HoldOutForm(document.scenario.changed(held_out={"rules": [RULE]}), document.network).grab()
 
     return work
 
