@@ -86,15 +86,15 @@ def _layers(shots: Sequence[Shot], progress: Progress) -> Iterator[tuple[bytes, 
     colours, lengths = shots[0].image.runs()
     if len(shots) == 1 and len(np.unique(colours)) > _MOST_COLOURS_IN_A_DRAWING:
         photograph = _channels(colours).repeat(lengths, axis=0).reshape(*shots[0].image.shape, 3)
-        yield _webp(Image.fromarray(photograph), quality=85), False
+        yield _webp(Image.fromarray(photograph), is_photograph=True), False
         return
     base, whole = None, b""
     for image in _with_one_palette(shots, progress):
-        patch = _webp(_patch_of(image, base), lossless=True) if base else b""
+        patch = _webp(_patch_of(image, base)) if base else b""
         if patch and len(patch) < len(whole) * _LARGEST_PATCH:
             yield patch, True
         else:
-            base, whole = image, _webp(image, lossless=True)
+            base, whole = image, _webp(image)
             yield whole, False
 
 
@@ -149,7 +149,8 @@ def _channels(colours: np.ndarray) -> np.ndarray:
     return np.stack([colours >> 16, colours >> 8, colours], axis=1).astype(np.uint8)
 
 
-def _webp(image: Image.Image, **options: int) -> bytes:
+def _webp(image: Image.Image, is_photograph: bool = False) -> bytes:
     content = io.BytesIO()
-    image.save(content, "WEBP", method=2, **options)
+    # With no loss, the quality is only the effort. More would take three times as long, to save a seventh.
+    image.save(content, "WEBP", method=1, lossless=not is_photograph, quality=85 if is_photograph else 0)
     return content.getvalue()
