@@ -39,7 +39,8 @@ def lecture_rows():
     with tempfile.TemporaryDirectory() as home:
         slides = lecture.measured(lecture.beamer(Path(home)), "4K", home)
         rows.append(("Opening a PDF of 100 pages", slides["Of that, opening the PDF and showing a page"]))
-        rows.append(("Its next page, at 4K: median and worst", slides["Next, twice a second, until it is sharp"]))
+        rows.append(("Its next page, at 4K: median and worst", slides["Next, twice a second"]))
+        rows.append(("A jump to a far page, at 4K", slides["A jump to a far page"]))
         for screen in lecture.SCREENS:
             live = lecture.measured("recursion", screen, home)
             early, later = live["A change of scene while it trains ahead"], live["A change of scene afterwards"]
