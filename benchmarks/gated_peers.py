@@ -303,7 +303,7 @@ def table():
         "Seconds ÷ raamsim's",
     )
     # A library picks its instructions as it is loaded, so the race needs a process of its own.
-    environment = os.environ | (AVX2 if LEVEL == "x86-64-v4" else {})
+    environment = os.environ | (AVX2 if LEVEL.startswith("x86") else {})
     return [heading, *json.loads(subprocess.check_output([sys.executable, __file__], env=environment))]
 
 

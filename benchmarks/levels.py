@@ -8,7 +8,7 @@ from pathlib import Path
 
 from raamsim.engine.processor import LEVEL
 
-# What holds each library to AVX2 on a processor that has AVX-512.
+# What holds each library to AVX2 on a processor that has AVX-512. JAX's matrix products use it all the same.
 AVX2 = {
     "RAAMSIM_LANES": "8",
     "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
