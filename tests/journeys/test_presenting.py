@@ -10,8 +10,9 @@ def test_a_clicker_steps_through_a_sentence(person):
     person.click("View", "menu")
     person.click("Present", "menu")
     habits.starts_presenting(person)
-    person.sees_painted("joins “1” to an empty pattern")
-    for key, caption in (("PgDown", "adds “0”"), ("PgUp", "joins “1” to an empty pattern")):
+    person.sees_painted("should be 1")  # The whole item, as it was in the window.
+    first = "joins “1” to an empty pattern"
+    for key, caption in (("PgDown", first), ("PgDown", "adds “0”"), ("PgUp", first)):
         person.press(key)
         person.sees_painted(caption)
     person.press("Esc")
