@@ -107,3 +107,12 @@ def test_the_gallerys_card_shows_only_words_that_can_be_asked():
     picture = (catalogue.RESOURCES / "pictures" / "categories.svg").read_text(encoding="utf-8")
     words = re.findall(r">(\w+)</text>", picture)
     assert words and raamsim.load("categories").network.language("question").vocabulary.spells_all(words)
+
+
+def test_an_analogy_stays_on_the_screen_when_training_moves_on(opened, settle):
+    workspace = opened("translation-generalise")
+    workspace.console.ask("he is happy - he is old + we are old")
+    asked = workspace.console.reply.text()
+    workspace.document.train(1)
+    settle(workspace.document)
+    assert "Nearest" in asked and workspace.console.reply.text() == f"{asked} &nbsp;The weights have changed since."

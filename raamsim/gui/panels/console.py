@@ -238,10 +238,11 @@ class Console(Panel):
             self.reply.setText(self._refusal_text(exchange.reply))
         elif exchange and isinstance(exchange.reply, Answer):
             self.reply.setText(self._answer_text(answer(network, exchange.reply.query)))
-        elif exchange and isinstance(exchange.reply, Similar | Analogy) and exchange.weights is network.weights:
-            near = ", ".join(f"{one.text} (r = {one.correlation:.2f})" for one in exchange.reply.neighbours)
+        elif exchange and isinstance(exchange.reply, Similar | Analogy):
+            near = escape(", ".join(f"{one.text} (r = {one.correlation:.2f})" for one in exchange.reply.neighbours))
             decoded = f"<b>{escape(exchange.reply.text)}</b> &nbsp;" if isinstance(exchange.reply, Analogy) else ""
-            self.reply.setText(f"{_quoted(as_asked(network, exchange.reply))} → {decoded}Nearest: {escape(near)}")
+            stale = "" if exchange.weights is network.weights else " &nbsp;The weights have changed since."
+            self.reply.setText(f"{_quoted(as_asked(network, exchange.reply))} → {decoded}Nearest: {near}{stale}")
         else:
             self.reply.clear()
 
@@ -257,7 +258,7 @@ class Console(Panel):
         self.ask(last.reply.offer or text if last and last.text == text and isinstance(last.reply, Refusal) else text)
 
     def _follow_typing(self, text: str) -> None:
-        """Mark the words that can come next. A network that predicts the next word does so as the user types."""
+        """Narrow the list of words. A network that predicts the next word does so as the user types."""
         self._list_words()
         if text and isinstance(self.document.network.main_task, NextWordTask):
             with suppress(UserError):
