@@ -15,11 +15,13 @@ from helpers import trained
 import raamsim
 from raamsim.analysis.scores import scores
 from raamsim.cli import commands
+from raamsim.errors import UserError
 from raamsim.runs import collecting
-from raamsim.runs.collecting import collect_folder
+from raamsim.runs.collecting import check_destination, collect_folder
 from raamsim.runs.edits import with_noise
 from raamsim.runs.hand_in import HandIn
 from raamsim.runs.lessons import seed_for
+from raamsim.runs.outputs import SIGNATURE
 from raamsim.runs.run import Run
 from raamsim.runs.runfile import Notebook, Report, Saved, write_run
 
@@ -233,3 +235,10 @@ def test_collecting_again_never_replaces_a_mark_or_a_comment(column, delimiter):
 def test_a_table_of_the_earlier_release_is_passed_over_and_replaced():
     Path("in/old.csv").write_text("file,name,scenario,problem\na,b,stack,\n", encoding="utf-8-sig")
     assert command("in/old.csv").exit_code == 0 and "old.csv" not in Path("in/old.csv").read_text("utf-8")
+
+
+def test_the_page_never_replaces_an_exported_web_page(tmp_path):
+    path = tmp_path / "week3.html"
+    path.write_text(f'<meta name="generator" content="{SIGNATURE}"><title>Week 3</title>')
+    with pytest.raises(UserError, match="another name"):
+        check_destination(path, (".html",))

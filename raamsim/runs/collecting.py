@@ -118,6 +118,8 @@ def check_destination(path: Path, suffixes: tuple[str, ...]) -> None:
     if names_table(path) and not _is_collection(path):
         check_table(path, _FIRST)  # This refuses any workbook that a spreadsheet has saved.
     check_output(path, "table" if names_table(path) else "figure")
+    if path.exists() and not (names_table(path) or _is_collection(path)):
+        raise UserError(f"{path}: this is not a page of hand-ins. Choose another name.")
     if path.suffix.lower() == ".csv" and path.exists():
         with naming(path), path.open(encoding="utf-8-sig", errors="replace", newline="") as file, suppress(csv.Error):
             for row in csv.DictReader(file, restkey=""):

@@ -202,3 +202,12 @@ def test_the_curves_open_in_a_window_that_zooms(opened, settle):
     zoom.plot.scene().sigMouseMoved.emit(zoom.plot.getViewBox().mapViewToScene(QPointF(15, 50)))
     assert zoom.reading.text().startswith("Epoch 15.0, 50.0%")
     zoom.close()
+
+
+def test_writing_an_answer_during_training_leaves_the_epoch_in_sight(opened, qtbot):
+    workspace = opened("translation-generalise")
+    workspace.follow("speed", "10-epochs")
+    workspace.document.train()
+    qtbot.waitUntil(lambda: workspace.document.snapshot.position.epoch > 0)
+    workspace.document.write_down(answers={"Why?": "Because"})
+    assert workspace.transport.progress.text().startswith("Epoch")

@@ -73,7 +73,7 @@ class Trainer:
         self._interrupt = threading.Event()
         self._stop = threading.Event()
         self._pointed_at = 0.0
-        self._first_epoch = 0
+        self.started_at = run.snapshot.position
         self._thread: threading.Thread | None = None
 
     @property
@@ -86,7 +86,7 @@ class Trainer:
         now = self.run.snapshot.position.presentations
         self.timeline = [earlier for earlier in self.timeline if earlier.position.presentations < now]
         self._keep()
-        self._first_epoch, self.last_epoch = self.run.snapshot.position.epoch, last_epoch
+        self.started_at, self.last_epoch = self.run.snapshot.position, last_epoch
         self._stop.clear()
         self._thread = threading.Thread(target=self._work, name="raamsim-trainer")
         self._thread.start()
@@ -133,7 +133,7 @@ class Trainer:
         self.focus = None
         seconds = 1 / pace.epochs_per_second if pace.epochs_per_second else 0
         if pace.follows_scores:
-            seconds = seconds_to_watch(run.snapshot, self._first_epoch, self.last_epoch)
+            seconds = seconds_to_watch(run.snapshot, self.started_at.epoch, self.last_epoch)
         self._wait_until(self._slice(seconds))
 
     def _slice(self, seconds_per_epoch: float) -> float:

@@ -262,6 +262,5 @@ def collect_hand_ins(parent: QWidget) -> None:
             collected.write(path)
             collected.write(page)
             problems = collected.problems[:_MOST_PROBLEMS_LISTED]
-            dialogs.tell(
-                parent, "\n\n".join([f"{collected.summary} Wrote {path.name}, and {page.name} to read.", *problems])
-            )
+            summary = f"{collected.summary} Wrote {path.name}, and {page.name} to read."
+            dialogs.tell(parent, "\n\n".join([summary, *problems]))

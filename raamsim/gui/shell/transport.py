@@ -43,7 +43,7 @@ class Transport(Panel):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._start_time, self._start = time.perf_counter(), document.snapshot.position
+        self._start_time, self._start_epoch = time.perf_counter(), 0
         self._epochs = 100
         self.train_button = button("Train", f"Start or pause training ({keys_of('train')})", self.toggle, "primary")
         self.reset_button = IconButton("reset", f"Reset: forget all training ({keys_of('reset')})", document.reset)
@@ -112,17 +112,17 @@ class Transport(Panel):
     def _progress_text(self) -> str:
         """Return the epoch and, during training, the time that is left."""
         document, epoch, to_go = self.document, self.document.snapshot.position.epoch, self.document.epochs_to_go
-        is_still = document.snapshot.position.presentations == self._start.presentations and not document.trainer.focus
+        is_still = document.snapshot.position == document.trainer.started_at and not document.trainer.focus
         if engine_loading().is_running or (document.is_training and is_still):  # Large data takes a while to start.
             return "Getting ready…"
-        elapsed, done = time.perf_counter() - self._start_time, epoch - self._start.epoch
+        elapsed, done = time.perf_counter() - self._start_time, epoch - self._start_epoch
         is_steady = document.is_training and not document.trainer.pace.follows_scores
         if is_steady and to_go and done > 0 and elapsed > _SECONDS_BEFORE_ESTIMATE:
             return f"Epoch {epoch:,} · {_duration(elapsed / done * to_go)} left"
         return f"Epoch {epoch:,}"
 
     def _restart_clock(self) -> None:
-        self._start_time, self._start = time.perf_counter(), self.document.snapshot.position
+        self._start_time, self._start_epoch = time.perf_counter(), self.document.snapshot.position.epoch
         if not self.isHidden():  # Its notices can take long to work out.
             self._show_progress()
         self.invalidate()

@@ -214,7 +214,6 @@ class CompareView(View):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.form.offer_open_runs()
-        self._needs_refresh = True
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
