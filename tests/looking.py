@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QPlainTextEdit,
     QStyle,
     QStyleOptionComboBox,
     QWidget,
@@ -194,6 +195,11 @@ def _name(widget):
 
 def _size(widget):
     return f"{widget.width()}x{widget.height()}"
+
+
+def answer_boxes(lesson):
+    """Those of the page that is showing. An earlier page's are hidden, and wait to be deleted."""
+    return [box for box in lesson.findChildren(QPlainTextEdit) if box.isVisibleTo(lesson)]
 
 
 def said_in(console):

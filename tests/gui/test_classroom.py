@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 from matrices import sparing
@@ -160,3 +161,24 @@ def test_a_link_in_angle_brackets_does_not_swallow_the_one_before_it():
     lesson = "## Page\n\n[](do:finish)[](<ask:(a (b c))>)[](show:unrolled)Look."
     [page] = lesson_steps(built_in("stack").changed(lesson=lesson))
     assert (page.text, page.set_up) == ("Look.", [("do", "finish"), ("ask", "(a (b c))"), ("show", "unrolled")])
+
+
+def test_a_page_that_resumes_the_training_shows_no_figure_of_the_paused_network(opened, window):
+    workspace = opened("translation-generalise")
+    lesson = "## One\n\nText.\n\n## Two\n\n[](do:finish)Wrong: {{errors.translate}}."
+    workspace.document.edit(workspace.document.scenario.changed(lesson=lesson), "Edit the lesson", bool)
+    workspace.lesson.next.click()
+    assert workspace.document.is_training
+    assert [prose.toPlainText() for prose in workspace.lesson.findChildren(Prose) if prose.isVisible()] == ["Wrong: …."]
+
+
+def test_a_page_turned_just_as_the_training_ends_does_not_train_on(opened, settle):
+    document = opened("stack").document
+    document.train()
+    while document.trainer.is_running:  # No events are handled, so the document does not yet know of the end.
+        time.sleep(0.01)
+    last_epoch = document.trainer.run.snapshot.position.epoch
+    document.finish()
+    assert document.epochs_to_go is not None
+    settle(document)
+    assert document.snapshot.position.epoch == last_epoch

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from helpers import trained, unpacked
+from looking import answer_boxes
 
 import raamsim
 from raamsim.lectures.lecture import open_lecture
@@ -148,8 +149,8 @@ def test_a_saved_transcript_and_an_answer_to_a_deleted_question_are_in_sight(win
     workspace.console.words_button.click()
     assert "Epoch 0: <b>1</b>" in workspace.console.words.toPlainText()
     workspace.lesson.go_to(len(workspace.lesson.steps) - 1)
-    assert workspace.lesson.boxes[-1].toPlainText() == "secret"
-    workspace.lesson.boxes[-1].clear()
+    assert answer_boxes(workspace.lesson)[-1].toPlainText() == "secret"
+    answer_boxes(workspace.lesson)[-1].clear()
     assert workspace.document.notebook.answers == {}
 
 

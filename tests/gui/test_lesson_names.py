@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from looking import answer_boxes
 
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.teaching.lesson import LessonDialog
@@ -62,7 +63,7 @@ def test_a_format_1_run_keeps_its_links_its_answers_and_its_speed(name, opened, 
     saved = read_run(format_1_run(opened(name).document.snapshot, tmp_path / "old.raam", questions))
     workspace = window.tabs.add(saved)
     assert workspace.document.trainer.pace.epochs_per_second == 10
-    assert [box.toPlainText() for box in workspace.lesson.boxes] == [f"answer {at}" for at in range(len(links))]
+    assert [box.toPlainText() for box in answer_boxes(workspace.lesson)] == [f"answer {at}" for at in range(len(links))]
 
     exercises = lesson_steps(saved.snapshot.scenario)[0].exercises
     targets = [text.removeprefix("Why [this](<").removesuffix(">)?").split(":") for text in exercises]
@@ -128,7 +129,7 @@ def test_a_released_run_keeps_the_lesson_that_it_was_answered_under(name, window
     answers = {question: f"answer {at}" for at, question in enumerate(lesson_steps(scenario)[-1].exercises)}
     workspace = window.tabs.add(saved._replace(notebook=saved.notebook.replace(answers=answers)))
     workspace.lesson.go_to(len(workspace.lesson.steps))
-    assert answers and [box.toPlainText() for box in workspace.lesson.boxes] == list(answers.values())
+    assert answers and [box.toPlainText() for box in answer_boxes(workspace.lesson)] == list(answers.values())
     for verb, rest in re.findall(r"\]\(<?(show|speed|point):([^>)]+)", scenario.lesson):
         workspace.follow(verb, rest)
     assert not user.asked

@@ -4,6 +4,7 @@ import struct
 
 import pytest
 from helpers import trained
+from looking import answer_boxes
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QPlainTextEdit
@@ -158,9 +159,9 @@ def test_the_preview_follows_the_cursor_and_keeps_no_answer(opened):
     boxes = []
     for _ in range(3):
         dialog.text.find("## ")
-        boxes.append((dialog.preview.steps[dialog.preview.number].title, len(dialog.preview.boxes)))
+        boxes.append((dialog.preview.steps[dialog.preview.number].title, len(answer_boxes(dialog.preview))))
     assert boxes == [("Read", 0), ("Guess", 2), ("Say", 1)]
-    dialog.preview.boxes[0].setPlainText("A try")
+    answer_boxes(dialog.preview)[0].setPlainText("A try")
     dialog.seeds.click()
     dialog.accept()
     assert workspace.document.scenario.seed_from_name and not workspace.document.notebook.answers

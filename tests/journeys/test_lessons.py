@@ -33,6 +33,12 @@ def links(person):
     return [link for link in person.things("link", name="Lesson") if not link.value.startswith("term:")]
 
 
+def waits_for_figures(person):
+    """Until then the text above a link can grow or shrink, and move the link from under the pointer."""
+    person.misses("button", text="Pause")
+    person.until(lambda: not any("…" in page.text for page in person.things("page", "Lesson")), "the page's figures")
+
+
 def shows_view(person, rest):
     key, _, choices = rest.partition("=")
     person.find("area", value=key)
@@ -131,6 +137,8 @@ def test_a_lesson_from_start_to_end(person, title):
         if number > 1:
             person.click("Next ›", "button")
         person.find("label", text=f"Page {number} of {last}")
+        if ("do", "finish") in pages[number - 1].set_up:
+            waits_for_figures(person)
         for link in range(len(links(person))):
             follow(person, link)
             followed += 1

@@ -201,7 +201,9 @@ class Document(BaseDocument):
 
     def finish(self) -> None:
         """Train until the weights are those of the whole schedule, on the present codes and data."""
-        if self.snapshot.needs_retraining or not self.snapshot.is_finished:
+        # A trainer that is on its way may have just arrived. To start it again would then train without end.
+        is_on_its_way = self.is_training and self.trainer.last_epoch is None
+        if self.snapshot.needs_retraining or not (self.snapshot.is_finished or is_on_its_way):
             self.train()
 
     def pause(self) -> None:

@@ -232,7 +232,6 @@ class LessonPanel(Panel):
         self.steps: list[LessonStep] = []
         self.draft: Scenario | None = None  # In a preview, the lesson that is being written.
         self.number = 0
-        self.boxes: list[QPlainTextEdit] = []
         self._laid_out_for: object = None
         self._texts: list[tuple[Prose, str]] = []
         self._title = label(tone="title", wrap=True)
@@ -267,8 +266,8 @@ class LessonPanel(Panel):
         self.number = number
         self._lay_out()
         self._area.verticalScrollBar().setValue(0)
+        self.page_turned.emit()  # First, as setting up the page may start the training that its figures wait for.
         self.invalidate()
-        self.page_turned.emit()
 
     def set_up_links(self) -> Sequence[tuple[str, str]]:
         """Return the links that set up this page's picture."""
@@ -299,7 +298,6 @@ class LessonPanel(Panel):
         self.next.setVisible(self.number < len(self.steps) - 1)
         clear(self._page)
         self._texts = []
-        self.boxes = []
         for text, target in step.parts():
             if target:
                 self._add_button(text, target)
@@ -346,7 +344,7 @@ class LessonPanel(Panel):
         box.setFixedHeight(self.fontMetrics().height() * 4)
         box.textChanged.connect(lambda: self._keep_answer(question, box.toPlainText()))
         self._page.addWidget(box)
-        self.boxes.append(box)
+        box.show()
 
     def _keep_answer(self, question: str, text: str) -> None:
         answers = self.document.notebook.answers | {question: text}
