@@ -94,6 +94,7 @@ def add_scene(person, finger):
 @command("Ctrl+Shift+P")
 def pin(person, finger):
     finger.press()
+    person.find("tab", "Report")  # The message alone may be left over from the last journey.
     person.sees("Pinned as figure 1")
 
 

@@ -59,6 +59,7 @@ def show(person, tab, page=None):
     if page:
         if person.things("button", page):
             person.click(page, "button")
+            person.find("button", page, is_chosen=True)
         else:
             person.click("More pictures", "button")
             person.click_first(

@@ -96,6 +96,7 @@ def points(person, _name):
     person.find("area", value="spotlight")
     if person.things("button", "‹ Lesson"):
         person.click("‹ Lesson", "button")
+        person.misses("button", "‹ Lesson")
 
 
 EFFECTS = {
