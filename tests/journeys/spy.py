@@ -98,7 +98,8 @@ def things_of(widget):
     elif type(widget).__name__ == "Stepper":
         yield thing(widget, "stepper", "", value=widget.at)
     elif isinstance(widget, widgets.QAbstractButton):
-        yield thing(widget, "button", without_mnemonic(widget.text()), is_chosen=widget.isChecked())
+        is_chosen = widget.isChecked() or bool(widget.property("chosen"))
+        yield thing(widget, "button", without_mnemonic(widget.text()), is_chosen=is_chosen)
     elif isinstance(widget, widgets.QTabBar):
         for at in filter(widget.isTabVisible, range(widget.count())):
             text, rect = without_mnemonic(widget.tabText(at)), widget.tabRect(at)
