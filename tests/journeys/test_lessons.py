@@ -7,6 +7,7 @@ from journeys import habits
 from matrices import selecting
 
 import raamsim
+from raamsim.models.registry import SETTINGS
 from raamsim.runs.lessons import lesson_steps
 from raamsim.scenario.catalogue import topics
 
@@ -92,9 +93,9 @@ def changes_setting(person, rest):
     person.until(lambda: not person.glance()["has_popup"], "the menu to close")
 
 
-def points(person, _name):
+def points(person, name):
     person.find("area", value="spotlight")
-    if person.things("button", "‹ Lesson"):
+    if name in (*SETTINGS, "recipe"):
         person.click("‹ Lesson", "button")
         person.misses("button", "‹ Lesson")
 
