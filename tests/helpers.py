@@ -18,7 +18,8 @@ from raamsim.scenario.networks import plan_of
 
 def trained(name, recipe="quick", epochs=None):
     """A built-in scenario after training. It is trained once, for all the tests and all the workers."""
-    return Run(_trained(name, recipe, epochs))
+    # Each test computes its own results, so that one which alters them can't fail another.
+    return Run(_trained(name, recipe, epochs).without_results())
 
 
 @cache
