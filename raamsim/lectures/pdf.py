@@ -115,8 +115,8 @@ def _opened(content: bytes) -> Iterator[Any]:
         try:
             with closing(pypdfium2.PdfDocument(content)) as document:
                 yield document
-        except pypdfium2.PdfiumError as error:
-            if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+        except pypdfium2.PdfiumError:
+            if b"/Encrypt" in content:  # PDFium's own error code can be left over from an earlier file.
                 raise UserError("this PDF is locked. Export it again without a password.") from None
             raise UserError("this PDF is damaged, or has no pages. Export it again.") from None
 

@@ -71,6 +71,13 @@ def test_a_faulty_pdf_is_refused_with_its_name_and_cause(tmp_path, content, mess
         open_lecture(tmp_path / "bad.pdf")
 
 
+def test_a_faulty_pdf_is_not_called_locked_because_the_last_one_was(tmp_path):
+    for content, message in ((pdf_bytes([A], trailer=LOCK), "is locked"), (pdf_bytes([]), "no pages")):
+        (tmp_path / "bad.pdf").write_bytes(content)
+        with pytest.raises(UserError, match=message):
+            read_pdf(tmp_path / "bad.pdf")
+
+
 def test_the_limits_on_a_pdf_s_size_and_on_scenes_are_stated(monkeypatch):
     with pytest.raises(UserError, match=f"{MAX_SCENES} scenes"):
         with_pdf(Lecture((Scene(),) * MAX_SCENES), read_pdf(TALK))
