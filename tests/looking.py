@@ -4,13 +4,14 @@ from itertools import combinations
 from typing import NamedTuple
 from unittest.mock import patch
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QTextDocumentFragment
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
     QAbstractSlider,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QLabel,
     QLineEdit,
@@ -198,8 +199,9 @@ def _size(widget):
 
 
 def answer_boxes(lesson):
-    """Those of the page that is showing. An earlier page's are hidden, and wait to be deleted."""
-    return [box for box in lesson.findChildren(QPlainTextEdit) if box.isVisibleTo(lesson)]
+    """Those of the page that is showing, once an earlier page's have been deleted."""
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return lesson.findChildren(QPlainTextEdit)
 
 
 def said_in(console):

@@ -56,6 +56,11 @@ def test_what_a_workbook_cant_hold_is_refused(tmp_path, row):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_workbook_keeps_its_headings_and_first_column_in_sight(tmp_path):
+    write_table(tmp_path / "a.xlsx", [["name", "mark"], ["Ana", 7]])
+    assert load_workbook(tmp_path / "a.xlsx").active.freeze_panes == "B2"
+
+
 def test_replicate_replaces_its_own_workbook(tmp_path):
     path = tmp_path / "runs.xlsx"
     write_table(path, [RUN_COLUMNS])

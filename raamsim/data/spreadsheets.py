@@ -59,6 +59,8 @@ def _workbook(rows: list[Sequence[object]]) -> bytes:
     book = _openpyxl().Workbook()
     book.properties.creator = "raamsim"
     sheet = book.active
+    sheet.freeze_panes = "B2"  # The headings and the first column stay in sight.
+    sheet.sheet_format.defaultColWidth = 18
     for row in rows:
         sheet.append([_cell(sheet, value) for value in row])
     content = io.BytesIO()

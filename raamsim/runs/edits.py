@@ -22,6 +22,7 @@ from raamsim.scenario.schema import Scenario
 from raamsim.scenario.word_edits import without_codes
 
 _SPLIT_SETTINGS = "test_share", "split_seed"
+HEALED = "healed the network"
 _LEARNED_BY_HAND = re.compile(r'learned "(.*)" by hand')
 # Matches words, brackets and symbols. Letter case and a sentence's punctuation make no difference.
 _TOKEN = re.compile(r"""\w+|[^\w\s.,;:!?¡¿"']""")
@@ -70,7 +71,7 @@ def healed(snapshot: Snapshot, whole: Snapshot) -> Snapshot:
     learner.weights.flat[:] = source.network.weights.flat
     for layer in learner.weights.layout.layers:
         learner.weights.set_alive(layer, np.ones(layer.outputs))
-    return _edited(snapshot, learner, "healed the network")
+    return _edited(snapshot, learner, HEALED)
 
 
 def with_item_learned(snapshot: Snapshot, item: Item, text: str) -> Snapshot:

@@ -224,7 +224,26 @@ def test_an_assignment_that_the_teacher_trained_asks_for_a_name_too(window, user
     run.train(2)
     run.save(tmp_path / "set.raam")
     monkeypatch.setattr(dialogs, "ask_text", lambda *_: "Ana")
-    user.replies = ["Start a new network"]
     window.tabs.open(str(tmp_path / "set.raam"))
     qtbot.waitUntil(lambda: window.tabs.runs[0].scenario.settings.seed == seed_for("Ana"), timeout=3000)
     assert str(seed_for("Ana")) in window.tabs.workspace.lesson.seed_button.text()
+    [document] = window.tabs.runs
+    assert not user.asked and not document.snapshot.is_trained and document.notebook.student == "Ana"
+    document.undo_stack.undo()
+    assert document.snapshot.position.epoch == 2
+
+
+def test_hand_in_names_a_report_with_figures_and_no_conclusion(opened, window, monkeypatch):
+    seen = []
+
+    def fill_in(_parent, _title, form):
+        box = boxed(form)
+        seen.append("no conclusion" in box.findChild(QPlainTextEdit).toPlainText())
+
+    monkeypatch.setattr(dialogs, "fill_in", fill_in)
+    opened("stack", "quick")
+    for command in ("report", "pin", "report"):
+        window.perform(command)
+    window.tabs.report().document.change("Write", conclusion="It works.")
+    window.perform("report")
+    assert seen == [False, True, False]

@@ -11,6 +11,7 @@ from raamsim.data.asking import Refusal
 from raamsim.gui.documents.trainer import PACES
 from raamsim.gui.panels.settings_form import SettingsForm
 from raamsim.gui.views.scores import CurveZoom
+from raamsim.runs.edits import healed, with_noise
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -211,3 +212,25 @@ def test_writing_an_answer_during_training_leaves_the_epoch_in_sight(opened, qtb
     qtbot.waitUntil(lambda: workspace.document.snapshot.position.epoch > 0)
     workspace.document.write_down(answers={"Why?": "Because"})
     assert workspace.transport.progress.text().startswith("Epoch")
+
+
+def test_the_bar_says_when_the_network_is_damaged(opened):
+    workspace = opened("stack", "quick")
+    document, progress = workspace.document, workspace.transport.progress
+    whole = progress.text()
+    document.alter("Add noise", lambda snapshot: with_noise(snapshot, 0.2))
+    assert progress.text() == f"{whole} · changed by hand"
+    document.alter("Heal", lambda snapshot: healed(snapshot, document.undamaged), is_damage=False)
+    assert progress.text() == whole
+    document.undo_stack.undo()
+    assert progress.text() == f"{whole} · changed by hand"
+    document.undo_stack.undo()
+    assert progress.text() == whole
+
+
+def test_the_bar_says_when_training_has_no_end(opened, qtbot):
+    workspace = opened("stack", "quick")
+    workspace.transport.train_button.click()
+    qtbot.waitUntil(lambda: workspace.transport.progress.text().endswith("until paused"))
+    workspace.transport.train_button.click()
+    assert "until paused" not in workspace.transport.progress.text()

@@ -54,7 +54,7 @@ def test_a_lecture_is_made_from_beamer_s_slides_and_given_with_a_clicker(launch,
 
     # A number goes to its scene. Digits with spaces between them are a sentence.
     person.type("7")
-    person.sees("Return goes to scene 7.")
+    person.find("field", "Ask the network", text="7")
     person.press("Return")
     is_at(person, "7 of 9: Live")
     person.find("field", "Ask the network", is_enabled=True)

@@ -210,6 +210,8 @@ def ask_what_to_hand_in(parent: QWidget, document: ReportDocument, current: Docu
         for (scenario, question), answer in hand_in.answers().items():
             if not answer:
                 lines.append(f"• Not answered in “{scenario}”: {plain_text(without_figures(question))}")
+        if document.report.pins and not document.report.conclusion.strip():
+            lines.append("• The report has no conclusion.")
         gaps.setPlainText("\n".join(lines) or "Nothing is missing.")
 
     def choose(run: Document) -> None:

@@ -261,7 +261,6 @@ class ControlBar(QFrame):
         self.prompt.setPlaceholderText("Type a sentence, or a scene's number")
         self.prompt.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.prompt.returnPressed.connect(self._ask)
-        self.prompt.textChanged.connect(self._explain_number)
         self.prompt.installEventFilter(self)
         self.refusal = label(tone="notice", wrap=True)
         self.refusal.hide()
@@ -376,15 +375,6 @@ class ControlBar(QFrame):
         """Return the scene's number that is being typed. After Return, or with a space, digits are a sentence."""
         text = self.prompt.text()
         return int(text) if self._is_opened_by_digit and re.fullmatch(r"\d{1,9}", text) else None
-
-    def _explain_number(self) -> None:
-        """Say what Return will do with a typed number, before it is pressed."""
-        number, count = self._typed_number(), len(self._player.lecture.scenes)
-        if number is not None:
-            is_scene = 1 <= number <= count
-            self.refusal.setText(f"Return goes to scene {number}." if is_scene else f"The scenes are 1 to {count}.")
-        if self._is_opened_by_digit:
-            self.refusal.setVisible(number is not None)
 
     def _lesion(self) -> None:
         if self._player.document:

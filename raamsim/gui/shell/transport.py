@@ -31,6 +31,7 @@ from raamsim.gui.widgets.controls import (
 )
 from raamsim.gui.widgets.keys import keys_of
 from raamsim.models.common.settings import MAX_EPOCHS
+from raamsim.runs.edits import HEALED
 from raamsim.tasks.scores import share
 
 _SECONDS_BEFORE_ESTIMATE = 0.3
@@ -119,7 +120,9 @@ class Transport(Panel):
         is_steady = document.is_training and not document.trainer.pace.follows_scores
         if is_steady and to_go and done > 0 and elapsed > _SECONDS_BEFORE_ESTIMATE:
             return f"Epoch {epoch:,} · {_duration(elapsed / done * to_go)} left"
-        return f"Epoch {epoch:,}"
+        is_changed = document.snapshot.edits and not document.snapshot.edits[-1].endswith(HEALED)
+        state = " · until paused" if to_go is None else " · changed by hand" if is_changed else ""
+        return f"Epoch {epoch:,}{state}"
 
     def _restart_clock(self) -> None:
         self._start_time, self._start_epoch = time.perf_counter(), self.document.snapshot.position.epoch

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QToolTip, Q
 from raamsim.gui.documents.document import Document
 from raamsim.gui.drawing.painter import tip_text
 from raamsim.gui.drawing.theme import FAMILY, look
-from raamsim.gui.panels.panel import Panel, apply_edit, apply_setting
+from raamsim.gui.panels.panel import Panel, apply_edit
 from raamsim.gui.widgets import dialogs
 from raamsim.gui.widgets.controls import Stretched, boxed, button, check, clear, column, label, row, scrolling
 from raamsim.gui.widgets.keys import keys_of, with_keys
@@ -33,15 +33,18 @@ Press [Train](do:finish), and look at the [map](show:map). It is now at epoch {{
 
 1. What do you notice?
 """
-_HINT = 'Each "## " heading starts a page. End a heading with {questions} to give its questions answer boxes.'
+_HINT = 'Each "## " heading starts a page. It has answer boxes if it is "Exercises", or ends with {questions}.'
 
 
 def ask_for_seed(parent: QWidget, document: Document) -> None:
     """Ask for the student's name, and give the run the seed that comes from it."""
-    prompt = "Each student has their own seed, which comes from their name.\nYour full name:"
-    name = dialogs.ask_text(parent, "Your name", prompt, document.notebook.student)
-    if name and apply_setting(parent, document, "seed", seed_for(name)):
-        document.write_down(student=name)
+    prompt = "Your name gives you your own seed. A new name starts a new network.\nYour full name:"
+    if name := dialogs.ask_text(parent, "Your name", prompt, document.notebook.student):
+        with dialogs.reporting(parent):
+            scenario = document.scenario.with_settings({"seed": seed_for(name)})
+            # The prompt has already said that the network goes, and Undo brings it back.
+            document.edit(scenario, "Change seed", may_discard=lambda _: True)
+            document.write_down(student=name)
 
 
 class LessonDialog(QDialog):
@@ -344,7 +347,6 @@ class LessonPanel(Panel):
         box.setFixedHeight(self.fontMetrics().height() * 4)
         box.textChanged.connect(lambda: self._keep_answer(question, box.toPlainText()))
         self._page.addWidget(box)
-        box.show()
 
     def _keep_answer(self, question: str, text: str) -> None:
         answers = self.document.notebook.answers | {question: text}
