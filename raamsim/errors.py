@@ -6,4 +6,4 @@ class UserError(ValueError):
 
 
 class Diverged(UserError):
-    """The weights stopped being finite. The run keeps the last good ones."""
+    """The weights grew too large. The run keeps the last good ones."""

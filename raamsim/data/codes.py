@@ -128,7 +128,7 @@ def clashes(words: Sequence[str], matrix: Codes, has_marker: bool) -> dict[str, 
 
 def most_alike(matrix: Codes, row: int, count: int = 4) -> list[tuple[int, float]]:
     """Return the rows whose codes are nearest to that of `row`, with their distances."""
-    distances = np.linalg.norm(matrix - matrix[row], axis=1)
+    distances = np.linalg.norm(matrix.astype(float) - matrix[row], axis=1)
     order = np.argsort(distances, kind="stable")
     return [(other, float(distances[other])) for other in order[order != row][:count].tolist()]
 

@@ -131,9 +131,6 @@ class Weights:
         _check_shape(layer, alive, (layer.outputs,))
         self._write(layer, _ALIVE_ROW, alive[:, None])
 
-    def is_finite(self) -> bool:
-        return bool(np.isfinite(self.flat).all())
-
     def check_layer(self, layer: Layer) -> None:
         layers = self.layout.layers
         if layer.index >= len(layers) or layers[layer.index] != layer:

@@ -15,6 +15,8 @@ from raamsim.engine.program import Item, Program
 from raamsim.engine.tape import MEMORY_SIZE, Constants, Learned
 
 _NEGLIGIBLE_CHANGE = 1e-12
+# No useful weight comes near this. Far beyond it, the products of a few weights would overflow float32.
+_LARGEST_WEIGHT = 1e6
 
 
 class Method(NamedTuple):
@@ -79,8 +81,9 @@ class Learner:
         """Load the kernel or, the first time on a machine, compile it."""
         machine_code.kernel()
 
-    def is_finite(self) -> bool:
-        return all(part.is_finite() for part in (self.weights, self.velocity, self.variance))
+    def has_diverged(self) -> bool:
+        is_finite = np.isfinite(self.velocity.flat).all() and np.isfinite(self.variance.flat).all()
+        return not (is_finite and np.abs(self.weights.flat).max() <= _LARGEST_WEIGHT)
 
     def copy(self) -> Learner:
         parts = self.weights.copy(), self.velocity.copy(), self.variance.copy()

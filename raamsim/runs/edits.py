@@ -79,8 +79,8 @@ def with_item_learned(snapshot: Snapshot, item: Item, text: str) -> Snapshot:
     learner = snapshot.learner.copy()
     program = Program(snapshot.network.constants, [item])
     learner.train(program, snapshot.method, snapshot.schedule(), snapshot.stage_seed, 0, 1)
-    if not learner.is_finite():
-        raise Diverged("That step would make the weights infinite, so it was not applied.")
+    if learner.has_diverged():
+        raise Diverged("That step would make the weights too large, so it was not applied.")
     return _edited(snapshot.having_learned(learner), learner, f'learned "{text}" by hand')
 
 

@@ -266,9 +266,9 @@ class Run:
         played = learner.train(
             program, snapshot.method, snapshot.schedule(epochs), snapshot.stage_seed, position.cursor, items
         )
-        if not (learner.is_finite() and np.isfinite(played.errors).all()):
+        if learner.has_diverged() or not np.isfinite(played.errors).all():
             raise Diverged(
-                f"The weights stopped being finite in epoch {position.epoch + 1:,}, so training "
+                f"The weights grew too large in epoch {position.epoch + 1:,}, so training "
                 "stopped and the last good ones are kept. Lower the rate or the momentum."
             )
         whole_epochs, cursor = divmod(position.cursor + played.items, len(program))

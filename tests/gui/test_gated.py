@@ -5,6 +5,7 @@ from looking import drawn_texts, layout_problems
 from PySide6.QtWidgets import QApplication
 from reference import logistic
 
+from raamsim.data.codes import most_alike
 from raamsim.importing.corpora import import_file
 from raamsim.importing.options import Options
 from raamsim.runs.run import Run
@@ -83,3 +84,9 @@ def test_a_raam_with_the_same_split_trains_beside_it(run, workspace):
     assert raam.spec.kind == "raam" and gated.spec == run.network.spec
     assert np.array_equal(raam.dataset.held_out, run.network.dataset.held_out)
     assert layout_problems(view) == []
+
+
+def test_huge_word_vectors_have_finite_distances():
+    """An older run may have been saved just before it diverged."""
+    vectors = np.array([[0, 0], [3e30, 4e30], [0, 1e30]], np.float32)
+    assert most_alike(vectors, 0) == [(2, pytest.approx(1e30)), (1, pytest.approx(5e30))]

@@ -114,7 +114,7 @@ def test_divergence_stops_training_and_says_why(opened, user, settle):
         workspace.follow("set", assignment)
     workspace.document.train()
     settle(workspace.document)
-    assert "stopped being finite" in user.asked[-1] and workspace.document.network.weights.is_finite()
+    assert "grew too large" in user.asked[-1] and abs(workspace.document.network.weights.flat).max() <= 1e6
 
 
 def test_closing_in_mid_training_asks_and_is_clean(opened, window, user, qtbot, slow_machine):

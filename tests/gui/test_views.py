@@ -5,11 +5,13 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 from looking import said_in
-from matrices import crossed, views_of
+from matrices import crossed, selecting, views_of
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QApplication, QComboBox, QWidget
 
+import raamsim
+from raamsim.errors import Diverged
 from raamsim.gui.documents import background
 from raamsim.gui.drawing.theme import FAMILY
 from raamsim.gui.export import figures
@@ -74,6 +76,21 @@ def test_every_choice_draws_untrained_and_after_the_highest_rate(name, settings,
             for at in range(min(box.count(), 4)):
                 box.pick(box.itemText(at))
                 assert colours(view.grab().toImage()) > 5
+
+
+EXPLODING = ["stack", "kinship", "elman-words", "logic", "translation-gated", "translation-transformer"]
+
+
+@pytest.mark.parametrize("name", selecting(["logic", "translation-transformer"], [*EXPLODING, "translation-attention"]))
+def test_the_last_weights_before_divergence_overflow_nothing(name, window):
+    """An overflow gives a warning, and a warning fails a test."""
+    run = raamsim.load(name, "quick", rate=3, decay=1)
+    with pytest.raises(Diverged):
+        for _ in range(500):
+            run.advance(1)
+    workspace = window.tabs.add(Saved(run.snapshot, Notebook()))
+    for key in [*views_for(run.scenario), "words"]:
+        assert colours(workspace.show_view(key).grab().toImage()) > 5
 
 
 def test_every_control_has_a_name(opened):

@@ -90,11 +90,11 @@ def test_a_transformation_stage_leaves_the_raam_alone():
     assert np.array_equal(before, run.encode("(john love helen)"))
 
 
-def test_infinite_weights_stop_training_and_the_last_good_ones_stay():
+def test_huge_weights_stop_training_and_the_last_good_ones_stay():
     run = raamsim.load("stack", "quick", rate=100, decay=1)
     with pytest.raises(Diverged, match="Lower the rate"):
         run.train()
-    assert run.network.weights.is_finite()
+    assert np.abs(run.network.weights.flat).max() <= 1e6
 
 
 def test_an_untrained_decoding_runs_away_and_says_so():

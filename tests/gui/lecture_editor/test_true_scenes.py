@@ -145,9 +145,9 @@ def diverging():
     [
         (STACK.replace(views=[SceneView(view="family")]), 'no view "family"'),
         (STACK.replace(views=[SceneView(view="map"), SceneView(view="mpa")]), 'no view "mpa"'),
-        (STACK.replace(run="wild", epoch=END), "stopped being finite"),
-        (STACK.replace(run="wild", epoch=0, train_to=END), "stopped being finite"),
-        (Scene(lines="{{wild: train.translate}}"), "stopped being finite"),
+        (STACK.replace(run="wild", epoch=END), "grew too large"),
+        (STACK.replace(run="wild", epoch=0, train_to=END), "grew too large"),
+        (Scene(lines="{{wild: train.translate}}"), "grew too large"),
     ],
 )
 def test_a_handout_with_a_scene_that_cannot_be_shown_is_refused(app, tmp_path, scene, problem):
