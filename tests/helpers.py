@@ -67,3 +67,8 @@ def design_of(scenario):
     """Return the name of the scenario's design, or "" if it has a design of its own."""
     plan = plan_of(scenario)
     return next((design.name for design in scenario.kind.designs if design.is_used_by(plan)), "")
+
+
+def runs_in(tabs):
+    """The documents of the open runs."""
+    return [workspace.document for workspace in tabs.workspaces]

@@ -242,3 +242,11 @@ def test_the_page_never_replaces_an_exported_web_page(tmp_path):
     path.write_text(f'<meta name="generator" content="{SIGNATURE}"><title>Week 3</title>')
     with pytest.raises(UserError, match="another name"):
         check_destination(path, (".html",))
+
+
+def test_a_score_is_named_in_its_tasks_own_words(tmp_path):
+    run = raamsim.load("elman-words", hidden=8)
+    run.train(1)
+    HandIn(Report(), (("words", Saved(run.snapshot, Notebook())),)).write(tmp_path / "a.html")
+    assert "Predicted, trained" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert collect_folder(tmp_path).rows[0]["scores"].startswith("Predicted, trained")

@@ -233,7 +233,6 @@ class FeatureSearch(NamedTuple):
     """How well each unit codes a feature, in a network and in its scrambled control."""
 
     vectors: Floats  # (items, units)
-    has_feature: NDArray[np.bool_]  # (items,)
     trained: UnitFit
     scrambled: UnitFit
 
@@ -275,7 +274,7 @@ def search(network: Network, items: Labelled, tag: str, value: str) -> FeatureSe
         return None
     vectors = network.encode(items.column, items.structures)
     control = scrambled(network).encode(items.column, items.structures)
-    return FeatureSearch(vectors, has_feature, fit_units(vectors, has_feature), fit_units(control, has_feature))
+    return FeatureSearch(vectors, fit_units(vectors, has_feature), fit_units(control, has_feature))
 
 
 def best_unit(name: str, network: Network, items: Labelled, tag: str, value: str) -> dict[str, float]:

@@ -57,10 +57,6 @@ class Answer:
         return self.decoding.words()
 
     @property
-    def ran_away(self) -> bool:
-        return bool(self.decoding.ran_away[0])
-
-    @property
     def is_right(self) -> bool | None:
         return self.text in self.expected if self.expected else None
 

@@ -220,14 +220,14 @@ def _entry(file: str, hand_in: HandIn) -> HandInRow:
 
 
 def _run_row(snapshot: Snapshot) -> Row:
-    scenario, dataset = snapshot.scenario, snapshot.network.dataset
-    is_large = len(dataset) > 2 * SAMPLE and len(dataset) * work_per_row(snapshot.network) > _MOST_WORK
+    scenario, network, dataset = snapshot.scenario, snapshot.network, snapshot.network.dataset
+    is_large = len(dataset) > 2 * SAMPLE and len(dataset) * work_per_row(network) > _MOST_WORK
     row: Row = {"scenario": scenario.name}
     sums = []
-    for name, score in scores(snapshot.network, SAMPLE if is_large else None).items():
+    for name, score in scores(network, SAMPLE if is_large else None).items():
         row |= zip([name + part for part in _SCORE_PARTS], score, strict=True)
         if name.count(".") == 1:
-            sums.append(f"{score_title(name)} {percent(share(score))} ({score[0]:,} of {score[1]:,})")
+            sums.append(f"{score_title(name, network.tasks)} {percent(share(score))} ({score[0]:,} of {score[1]:,})")
     row["scores"] = "; ".join(sums) if snapshot.position.presentations else "not trained"
     sampled = "The scores are of a fixed sample. Open the run to score every item." if is_large else ""
     remarks = [snapshot.outdated_notice, snapshot.other_settings_notice, *snapshot.split_notices, sampled]

@@ -244,9 +244,13 @@ class NextWordOfGrammar(NextWordTask):
         return [(word,) for word in self.truth_after(given)]
 
     def split_notices(self, is_drawn: bool, is_chosen: bool) -> list[str]:
-        """Also say if a common sentence is unseen, as training then teaches that it never comes."""
+        """Also say if the test is too easy, or if a common sentence is unseen and so is taught never to come."""
         notices = super().split_notices(is_drawn, is_chosen)
         if self.unseen.any():
+            starts = {self.sentences[row][:-1] for row in np.flatnonzero(self.split.mapped)}
+            near = np.mean([self.sentences[row][:-1] in starts for row in np.flatnonzero(self.unseen)])
+            if near > 0.5:
+                notices.append(f"Of the unseen sentences, {near:.0%} differ from a trained one only in the last word.")
             shares = self.sentence_chances * self.unseen / self.sentence_chances.sum()
             if shares.max() >= _COMMON_SHARE:
                 text = excerpt(self.dataset.text(self.item_column, int(shares.argmax())))

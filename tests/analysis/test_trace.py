@@ -95,7 +95,7 @@ def test_something_is_marked_wrong_just_when_the_answer_is_wrong(name, epochs):
         given = answer(network, network.query_of(route, row))
         trace = narrator_of(network).answering(given.query)
         parts = [part for step in trace.decoding for part in step.outputs]
-        if not given.ran_away:
+        if not given.decoding.ran_away[0]:
             assert any(part.is_wrong for part in parts) != given.is_right
             assert sum(part in trace.notes for part in parts) == (not given.is_right)
 

@@ -1,6 +1,7 @@
 """Compare, in the window, on a slide and in a file."""
 
 import pytest
+from helpers import runs_in
 from openpyxl import load_workbook
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -117,7 +118,7 @@ def test_a_saved_run_is_trained_again_by_a_click_until_the_experiment_changes(wo
     window.tabs.show_page(again)
     again.follow("set", "decay=0.5")
     click(qtbot, view, "seed 3")
-    assert "changed" in user.asked[0] and len(window.tabs.runs) == 3
+    assert "changed" in user.asked[0] and len(runs_in(window.tabs)) == 3
 
 
 def test_a_diverging_run_costs_no_other_run(workspace, user, tmp_path):
@@ -292,3 +293,13 @@ def test_the_answers_can_be_drawn_while_their_tab_is_hidden(workspace, window):
     view.grab()
     view.complete()
     assert len(view.respondents) == 2 and view.frame() == shown
+
+
+def test_networks_are_said_to_have_their_own_settings_and_no_stale_question_stays(window):
+    workspace = window.tabs.add(challenge())
+    view = compared(workspace, "network=gated,raam")
+    assert "Each network has its own settings." in view.frame().note
+    view.disagree_button.click()
+    assert view.question.text() == workspace.document.current_text
+    workspace.document.move_item(1)
+    assert not view.question.text()

@@ -1,6 +1,7 @@
 """What can be checked of the keys without an X server. The journeys press each of them for real."""
 
 import pytest
+from helpers import runs_in
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 
@@ -45,7 +46,7 @@ def test_the_menus_dont_reach_the_run_from_behind_the_glossary(opened, window, q
     qtbot.waitUntil(glossary.isActiveWindow)
     assert not window.commands["train"].isEnabled()
     window.commands["close"].trigger()
-    assert not glossary.isVisible() and window.tabs.runs == [document]
+    assert not glossary.isVisible() and runs_in(window.tabs) == [document]
 
 
 def test_the_console_leaves_arrows_with_modifiers_alone(opened, qtbot):

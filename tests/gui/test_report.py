@@ -3,7 +3,7 @@ import re
 import struct
 
 import pytest
-from helpers import trained
+from helpers import runs_in, trained
 from looking import answer_boxes
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
@@ -41,7 +41,7 @@ def test_a_pin_is_the_view_as_it_is_and_is_unsaved_work(opened, window, user, tm
     window.tabs.close_page(page)
     window.tabs.close_page(workspace)
     window.tabs.open(str(user.path))
-    assert window.tabs.page.document.report.pins == [pin] and window.tabs.runs[0].snapshot.is_trained
+    assert window.tabs.page.document.report.pins == [pin] and runs_in(window.tabs)[0].snapshot.is_trained
     assert not any(page.document.is_modified for page in window.tabs.pages)
 
 
@@ -171,7 +171,7 @@ def test_an_assignment_asks_for_a_name_and_a_marker_gets_the_same_weights(window
     write_scenario(raamsim.load("stack").scenario.changed(seed_from_name=True), tmp_path / "set.json")
     monkeypatch.setattr(dialogs, "ask_text", lambda *_: "Ana  Ruiz")
     window.tabs.open(str(tmp_path / "set.json"))
-    [document] = window.tabs.runs
+    [document] = runs_in(window.tabs)
     qtbot.waitUntil(lambda: document.notebook.student == "Ana  Ruiz")
     document.train(2)
     qtbot.waitUntil(lambda: not document.is_training)
@@ -225,25 +225,27 @@ def test_an_assignment_that_the_teacher_trained_asks_for_a_name_too(window, user
     run.save(tmp_path / "set.raam")
     monkeypatch.setattr(dialogs, "ask_text", lambda *_: "Ana")
     window.tabs.open(str(tmp_path / "set.raam"))
-    qtbot.waitUntil(lambda: window.tabs.runs[0].scenario.settings.seed == seed_for("Ana"), timeout=3000)
+    qtbot.waitUntil(lambda: runs_in(window.tabs)[0].scenario.settings.seed == seed_for("Ana"), timeout=3000)
     assert str(seed_for("Ana")) in window.tabs.workspace.lesson.seed_button.text()
-    [document] = window.tabs.runs
+    [document] = runs_in(window.tabs)
     assert not user.asked and not document.snapshot.is_trained and document.notebook.student == "Ana"
     document.undo_stack.undo()
     assert document.snapshot.position.epoch == 2
 
 
-def test_hand_in_names_a_report_with_figures_and_no_conclusion(opened, window, monkeypatch):
+def test_hand_in_names_a_missing_conclusion_and_a_figure_with_no_text(opened, window, monkeypatch):
     seen = []
 
     def fill_in(_parent, _title, form):
         box = boxed(form)
-        seen.append("no conclusion" in box.findChild(QPlainTextEdit).toPlainText())
+        gaps = box.findChild(QPlainTextEdit).toPlainText()
+        seen.append(("no conclusion" in gaps, "Figure 1 has no text" in gaps))
 
     monkeypatch.setattr(dialogs, "fill_in", fill_in)
     opened("stack", "quick")
     for command in ("report", "pin", "report"):
         window.perform(command)
-    window.tabs.report().document.change("Write", conclusion="It works.")
+    document = window.tabs.report().document
+    document.change("Write", conclusion="It works.", pins=[document.report.pins[0].replace(words="A stack.")])
     window.perform("report")
-    assert seen == [False, True, False]
+    assert seen == [(False, False), (True, True), (False, False)]

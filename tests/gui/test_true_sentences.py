@@ -229,3 +229,31 @@ def test_a_pin_holds_all_of_a_deep_tree(opened, window, monkeypatch, is_compared
     # The compared runs have been trained, so their outputs may have adjectives too.
     assert len(places) >= 28 if is_compared else len(places) == 14
     assert all(image.rect().contains(place.toRect()) for place in places)
+
+
+def test_the_curves_end_at_the_present_score_when_training_is_paused_between_two_points(shown):
+    run = raamsim.load("stack", "quick")
+    run.train(300)
+    # As if the last point had been made long ago.
+    snapshot = replace(run.snapshot, history=run.snapshot.history[:2])
+    right, total = scores(snapshot.network)["train.autoassociate"]
+    assert snapshot.history[-1].scores["train.autoassociate"] != (right, total)
+    curves = shown(snapshot).show_view("curves")
+    curves.complete()
+    assert curves.frame().headline.startswith(f"At epoch 300, {percent(right / total)} of")
+
+
+def test_patterns_that_are_all_the_same_are_not_called_unrelated_or_their_own(shown):
+    snapshot = trained("stack").snapshot
+    assert "its own pattern" in said_by(shown(snapshot).show_view("representations"))
+    workspace = shown(silenced(snapshot))
+    assert "Some items have the same pattern" in said_by(workspace.show_view("representations"))
+    similarity = said_by(workspace.show_view("similarity"))
+    assert "All the items have the same pattern" in similarity and "unrelated" not in similarity
+
+
+def test_the_uses_of_a_decoder_that_never_stops_are_not_counted(opened):
+    workspace = opened("translation-generalise")
+    said = said_by(workspace.show_view("unrolled"))
+    assert workspace.document.current_trace.ran_away
+    assert "decoder, which doesn't stop" in said and re.search(r"encoder, used \d times", said)

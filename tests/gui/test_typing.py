@@ -1,6 +1,7 @@
 """What the user types or pastes is not lost."""
 
 import pytest
+from helpers import runs_in
 from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import Qt
@@ -61,7 +62,7 @@ def test_a_refused_cell_stops_the_command_and_its_correction_is_taken(opened, wi
 def test_a_setting_being_typed_is_taken_before_a_command(opened, window, command):
     type_in_setting(opened("stack"), "hidden", "17")
     window.perform(command)
-    assert {document.scenario.value("hidden") for document in window.tabs.runs} == {17}
+    assert {document.scenario.value("hidden") for document in runs_in(window.tabs)} == {17}
 
 
 def test_a_seed_being_typed_is_taken_before_a_button(opened, settle):
@@ -77,7 +78,7 @@ def test_a_setting_that_is_not_taken_stops_the_command(opened, window, user, nam
     type_in_setting(opened("stack", "quick"), name, text)
     user.replies = ["Cancel"]
     window.perform("duplicate")
-    assert len(window.tabs.runs) == 1
+    assert len(runs_in(window.tabs)) == 1
 
 
 @pytest.fixture

@@ -142,3 +142,11 @@ def test_a_common_sentence_that_is_held_out_is_named_and_known():
         network = raamsim.from_grammar(rules, network="elman", held_out=held_out).network
     statuses = [answer(network, network.query(text)).status for text in ("dogs", "dogs run", "dogs run off", "off")]
     assert statuses == ["trained on", "held out", "held out", "new"]
+
+
+def test_unseen_sentences_that_differ_only_in_their_last_word_get_a_notice():
+    rules = "S -> A N V\nA -> 'big' | 'old' | 'wet'\nN -> 'dogs' | 'cats' | 'hens'\nV -> 'run' | 'sit' | 'eat'"
+    with pytest.warns(UserWarning, match="100% differ from a trained one only in the last word"):
+        raamsim.from_grammar(rules, network="elman", held_out={"when": [{"word": "dogs"}, {"word": "run"}]})
+    run = raamsim.from_grammar(rules, network="elman", held_out={"when": [{"word": "big"}, {"word": "dogs"}]})
+    assert not run.snapshot.split_notices

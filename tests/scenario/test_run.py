@@ -100,7 +100,7 @@ def test_huge_weights_stop_training_and_the_last_good_ones_stay():
 def test_an_untrained_decoding_runs_away_and_says_so():
     network = raamsim.load("parse-trees").network
     found = answer(network, network.query("(D N)"))
-    assert found.ran_away and "…" in found.text and found.status == "part of a trained item"
+    assert found.decoding.ran_away[0] and "…" in found.text and found.status == "part of a trained item"
 
 
 @pytest.mark.parametrize(

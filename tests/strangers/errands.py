@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from gui.tabs.deeds import crash
+from helpers import runs_in
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -52,9 +53,9 @@ def tidy_up(stranger):
         if is_open(window):
             window.close()
             yield
-    for document in tabs.runs:
+    for document in runs_in(tabs):
         document.comparing.stop()  # Or a hundred runs might train behind all that follows.
-    for document in [document for document in tabs.runs if document.is_training][:-1]:
+    for document in [document for document in runs_in(tabs) if document.is_training][:-1]:
         document.pause()
     for editor in tabs.editors:
         editor.stop_giving()

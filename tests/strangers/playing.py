@@ -1,5 +1,6 @@
 """The steps that errands are made of. Those that are generators yield after each action."""
 
+from helpers import runs_in
 from strangers.stranger import is_open
 
 from raamsim.gui.shell.commands import COMMANDS
@@ -20,7 +21,7 @@ def open_run(stranger, *names):
 def some_run(stranger):
     """One that has been played with, if there is any."""
     tabs = stranger.tabs
-    pages = [page for page in tabs.pages if page.document in tabs.runs]
+    pages = [page for page in tabs.pages if page.document in runs_in(tabs)]
     if not pages or stranger.chance.random() < 0.3:
         return open_run(stranger)
     tabs.show_page(stranger.chance.choice(pages))

@@ -4,6 +4,7 @@ import random
 import time
 from collections import Counter
 
+from helpers import runs_in
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QMessageBox, QProgressBar
 from shiboken6 import isValid
@@ -56,7 +57,7 @@ class Stranger:
             menu.close()
             if menu.actions():
                 self.hands.choose_from(menu)
-        training = {document.scenario.network.kind for document in self.tabs.runs if document.is_training}
+        training = {document.scenario.network.kind for document in runs_in(self.tabs) if document.is_training}
         self.reached.update(f"training {kind}" for kind in training)
         self.reached["training"] += bool(training)
 
@@ -74,7 +75,7 @@ class Stranger:
             self.hands.touch(widget)
 
     def text(self):
-        documents = self.tabs.runs
+        documents = runs_in(self.tabs)
         if not documents or self.chance.random() < 0.35:
             return self.chance.choice(ODD_TEXTS)
         document = self.tabs.workspace.document if self.tabs.workspace else self.chance.choice(documents)

@@ -188,9 +188,9 @@ class FigurePainter:
         self.qt.drawText(rect, flags, text)
         return self.qt.boundingRect(rect, flags, text).height()
 
-    def paragraph_height(self, rect: QRectF, text: str, size: float = 1, bold: bool = False) -> float:
+    def paragraph_height(self, rect: QRectF, text: str, size: float) -> float:
         """Return the height that `paragraph` would take."""
-        return self._styled(size, bold)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
+        return self._styled(size, False)[1].boundingRect(rect, Qt.TextFlag.TextWordWrap.value, text).height()
 
     def fitting_size(
         self, texts: str | Iterable[str], width: float, most: float, least: float = 1, bold: bool = True

@@ -204,13 +204,14 @@ def ask_what_to_hand_in(parent: QWidget, document: ReportDocument, current: Docu
         for run, box in boxes.items():
             box.setChecked(choices.get(run, document.includes(run, name.text())))
         chosen = tuple(runs[run] for run, box in boxes.items() if box.isChecked())
-        hand_in = HandIn(document.report.replace(student=name.text()), chosen)
+        hand_in = HandIn(report.replace(student=name.text()), chosen)
         lines = [f"Left out: {box.accessibleName()}." for box in boxes.values() if not box.isChecked()]
         lines += hand_in.flags()
         for (scenario, question), answer in hand_in.answers().items():
             if not answer:
                 lines.append(f"• Not answered in “{scenario}”: {plain_text(without_figures(question))}")
-        if document.report.pins and not document.report.conclusion.strip():
+        lines += [f"• Figure {n} has no text." for n, pin in enumerate(report.pins, 1) if not pin.words.strip()]
+        if report.pins and not report.conclusion.strip():
             lines.append("• The report has no conclusion.")
         gaps.setPlainText("\n".join(lines) or "Nothing is missing.")
 
@@ -218,9 +219,9 @@ def ask_what_to_hand_in(parent: QWidget, document: ReportDocument, current: Docu
         choices[run] = boxes[run].isChecked()
         follow()
 
-    runs, boxes = document.runs(), {}
+    report, runs, boxes = document.report, document.runs(), {}
     choices = {current: True} if current else {}
-    name = QLineEdit(document.report.student or (current.notebook.student if current else ""))
+    name = QLineEdit(report.student or (current.notebook.student if current else ""))
     describe(name, "Your name")
     name.textChanged.connect(follow)
     for run, (title, (_, notebook)) in runs.items():

@@ -93,10 +93,6 @@ class OpenTabs(QStackedWidget):
     def editors(self) -> list[LectureEditor]:
         return [page for page in self.pages if isinstance(page, LectureEditor)]
 
-    @property
-    def runs(self) -> list[Document]:
-        return [workspace.document for workspace in self.workspaces]
-
     def last_shown(self, kind: type[AnyTab]) -> AnyTab | None:
         """Return the tab of this kind that was shown most recently."""
         return next((page for page in reversed(self._last_shown) if isinstance(page, kind)), None)

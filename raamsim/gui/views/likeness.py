@@ -99,6 +99,8 @@ class StripsView(PairsView):
         if len(self.network.encoded_columns) > 1:
             note += " Compare each row with its partner below it."
         headline = "Each item has its own pattern, which is spread over all the units"
+        if len({one.pattern.tobytes() for one in self._strips}) < len({one.text for one in self._strips}):
+            headline = "Some items have the same pattern, so the network can't tell them apart"
         return Frame(headline, note, key=[ColourScale("activation")])
 
     def draw(self, painter: FigurePainter, room: QRectF) -> None:
@@ -206,6 +208,8 @@ class SimilarityView(View):
         self._means = members @ (self._matrix * others) @ members.T / np.maximum(members @ others @ members.T, 1)
 
     def frame(self) -> Frame:
+        if not self._matrix.any():
+            return Frame(empty="All the items have the same pattern, so there is nothing to compare.")
         note = "Each cell compares two patterns. 1 means the same, and 0 means unrelated."
         headline, is_same = "Green cells are the items with similar patterns", np.eye(len(self._means), dtype=bool)
         if self.sort_by.chosen != _CORPUS_ORDER and len(self._means) > 1:

@@ -153,15 +153,14 @@ def series_of(document: Document, value: Callable[[Point], float | None]) -> tup
 
 
 def score_series(document: Document, name: str) -> tuple[Samples, Samples]:
-    """Return a score's history in percent. After an edit by hand or to the data, it ends at the score as it is now."""
+    """Return a score's history in percent. Unless training is going on, it ends at the score as it is now."""
 
     def value(point: Point) -> float | None:
         return 100 * share(point.scores[name]) if name in point.scores else None
 
-    snapshot, (points, later) = document.snapshot, series_of(document, value)
-    is_changed = (snapshot.edits or snapshot.needs_retraining) and not document.is_training
-    if is_changed and points and (now := present_scores(document).get(name)):
-        points.append((snapshot.position.epoch, 100 * share(now)))
+    points, later = series_of(document, value)
+    if points and not document.is_training and (now := present_scores(document).get(name)):
+        points.append((document.snapshot.position.epoch, 100 * share(now)))
     return points, later
 
 
@@ -237,7 +236,7 @@ class CurvesView(View):
             return Frame(f"Training will draw the share of items that are {success}")
         epoch, value = main.points[-1]
         items = "the unseen items" if main.name == "unseen" else "its training items"
-        sample = "a sample of " if is_sampled(self.network, SAMPLE) else ""
+        sample = "a sample of " if is_sampled(self.network, present_sample_size(self.document)) else ""
         return Frame(f"At epoch {epoch:,}, {percent(value / 100)} of {sample}{items} are {success}")
 
     def draw(self, painter: FigurePainter, rect: QRectF) -> None:

@@ -201,7 +201,3 @@ class Correction:
         """The encoder's pattern that is a target in this step, if one is."""
         targets = (part.target for part in self.judged[0].outputs if isinstance(part, Pattern))
         return next((target for target in targets if target and target.is_encoded), None)
-
-    @property
-    def reaches_encoder(self) -> bool:
-        return any(step.phase == "encode" for step in self.reached)

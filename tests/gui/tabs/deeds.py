@@ -1,6 +1,6 @@
 """What the tests of tabs do to a window, and read off it."""
 
-from helpers import trained, unpacked
+from helpers import runs_in, trained, unpacked
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from raamsim.runs.runfile import Notebook, write_run
@@ -24,7 +24,7 @@ def answer(window, text):
 
 
 def answers(window):
-    return [document.notebook.answers.get("q") for document in window.tabs.runs]
+    return [document.notebook.answers.get("q") for document in runs_in(window.tabs)]
 
 
 def press(window, text):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from gui.tabs.deeds import answer, answers, crash, offers, press, said, tabs, traces, write_answer
-from helpers import same_weights, trained
+from helpers import runs_in, same_weights, trained
 
 from raamsim.lectures.lecture import Lecture, Scene
 from raamsim.runs.runfile import open_any
@@ -38,7 +38,7 @@ def test_work_is_offered_without_its_name_and_comes_back_tied_to_no_file(start, 
     assert offers(again, "Reopen last tabs (1)")
     press(again, "Recover")
     assert tabs(again) == ["a recovered •", "lecture recovered •"] and not offers(again, "Recover")
-    [run], [editor] = again.tabs.runs, again.tabs.editors
+    [run], [editor] = runs_in(again.tabs), again.tabs.editors
     assert answers(again) == ["unsaved"] and "1 1 0" in run.notebook.transcript[0]
     assert same_weights(run, trained("stack")) and editor.document.scene.title == "typed"
     user.path = tmp_path / "b.raam"
@@ -85,7 +85,7 @@ def test_what_the_released_version_kept_at_a_quit_is_offered_once(start, user, f
     window = start()
     assert not tabs(window)
     press(window, "Recover")
-    runs = {document.name: document for document in window.tabs.runs}
+    runs = {document.name: document for document in runs_in(window.tabs)}
     notebook = runs["ana recovered"].notebook
     assert (notebook.student, notebook.answers) == ("Ana", {"q": "unsaved"})
     assert notebook.transcript == ["Epoch 3: cat → dog (trained on)"]

@@ -126,6 +126,8 @@ def method_note(results: SweepResults, score: str) -> str:
         sentences.append("All get the same items, split and marking.")
     if len(networks := {run.get("network", "") for run in results.outcomes}) == 1 and NETWORK not in results.variables:
         sentences += [f"Network: {TITLES[name]}." for name in networks if name in TITLES]
+    elif NETWORK in results.variables:
+        sentences.append("Each network has its own settings.")
     if most == 1:
         sentences.append("One seed, so a small difference may be luck.")
     elif any(len({run["split_seed"] for run in one.finished}) > 1 for one in contenders):

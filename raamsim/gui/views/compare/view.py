@@ -84,6 +84,7 @@ class CompareView(View):
         self.arrange(self.form, below=boxed(column(self._choices, self._asking)))
         self.form.fill_in(self.usual_plan())
         self.form.changed.connect(self.invalidate)
+        self.document.selection_changed.connect(self.question.clear)
         self.comparing.changed.connect(self._follow_training)
         self.comparing.ticked.connect(self._grow_curves)
         self.comparing.progressed.connect(self.invalidate)
@@ -149,7 +150,6 @@ class CompareView(View):
             self.question.setText(texts[self._disagreements_shown % len(texts)])
             self._disagreements_shown += 1
             self._ask()
-            self.question.setText(self.document.current_text)
         elif self.respondents:
             self._remark = "No whole item in the data is scored right for one of them and wrong for another."
             self.invalidate()
@@ -179,6 +179,7 @@ class CompareView(View):
     def _ask(self) -> None:
         try:
             self.document.point_at(self.network.query(self.question.text()))
+            self.question.setText(self.document.current_text)
             self._remark = ""
         except UserError as error:
             self._remark = str(error)

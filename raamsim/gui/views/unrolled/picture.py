@@ -232,7 +232,8 @@ class Picture:
         for steps, colour in ((self.trace.encoding, self.source_colour), (self.trace.decoding, self.target_colour)):
             text = f"{steps[-1].letter} = {steps[-1].actor}"
             if len(steps) > 1 and not self.is_on_slide:
-                text += f", used {len(steps)} times"
+                is_endless = self.trace.ran_away and steps[-1].phase == "decode"
+                text += ", which doesn't stop" if is_endless else f", used {len(steps)} times"
             rect = QRectF(0, 0, self.note_width(text), 2 * NOTE_PITCH)
             self.notes.append(Annotation(text, rect, None, LEFT, colour, is_bold=True))
         return [note.rect for note in self.notes[-2:]]

@@ -275,7 +275,8 @@ def _drift_of(document: Document, correction: Correction) -> Drift | None:
     network, now = document.network, document.snapshot.position.epoch
     target = correction.moving_target or correction.way.start
     maker = target.maker
-    if not (maker and correction.reaches_encoder and network.spec.reproduced_with(maker.column)):
+    reaches_encoder = any(step.phase == "encode" for step in correction.reached)
+    if not (maker and reaches_encoder and network.spec.reproduced_with(maker.column)):
         return None
     weights_at = {0: network.cached("first weights", network.first_weights)}
     for snapshot in document.trainer.timeline:
