@@ -250,7 +250,7 @@ class NextWordOfGrammar(NextWordTask):
             starts = {self.sentences[row][:-1] for row in np.flatnonzero(self.split.mapped)}
             near = np.mean([self.sentences[row][:-1] in starts for row in np.flatnonzero(self.unseen)])
             if near > 0.5:
-                notices.append(f"Of the unseen sentences, {near:.0%} differ from a trained one only in the last word.")
+                notices.append(f"The test is easy: {near:.0%} of its sentences are trained ones with a new last word.")
             shares = self.sentence_chances * self.unseen / self.sentence_chances.sum()
             if shares.max() >= _COMMON_SHARE:
                 text = excerpt(self.dataset.text(self.item_column, int(shares.argmax())))

@@ -146,7 +146,7 @@ def test_a_common_sentence_that_is_held_out_is_named_and_known():
 
 def test_unseen_sentences_that_differ_only_in_their_last_word_get_a_notice():
     rules = "S -> A N V\nA -> 'big' | 'old' | 'wet'\nN -> 'dogs' | 'cats' | 'hens'\nV -> 'run' | 'sit' | 'eat'"
-    with pytest.warns(UserWarning, match="100% differ from a trained one only in the last word"):
+    with pytest.warns(UserWarning, match="100% of its sentences are trained ones with a new last word"):
         raamsim.from_grammar(rules, network="elman", held_out={"when": [{"word": "dogs"}, {"word": "run"}]})
     run = raamsim.from_grammar(rules, network="elman", held_out={"when": [{"word": "big"}, {"word": "dogs"}]})
     assert not run.snapshot.split_notices
