@@ -257,3 +257,9 @@ def test_the_uses_of_a_decoder_that_never_stops_are_not_counted(opened):
     said = said_by(workspace.show_view("unrolled"))
     assert workspace.document.current_trace.ran_away
     assert "decoder, which doesn't stop" in said and re.search(r"encoder, used \d times", said)
+
+
+def test_patterns_of_one_unit_are_not_simply_called_the_same(shown):
+    snapshot = raamsim.load("stack", hidden=1).snapshot
+    assert len(np.unique(snapshot.network.representations("bits", np.arange(4)))) > 1
+    assert "only one unit" in said_by(shown(snapshot).show_view("similarity"))

@@ -209,7 +209,7 @@ class SimilarityView(View):
 
     def frame(self) -> Frame:
         if not self._matrix.any():
-            return Frame(empty="All the items have the same pattern, so there is nothing to compare.")
+            return Frame(empty="All the items have the same pattern, or there is only one unit to compare.")
         note = "Each cell compares two patterns. 1 means the same, and 0 means unrelated."
         headline, is_same = "Green cells are the items with similar patterns", np.eye(len(self._means), dtype=bool)
         if self.sort_by.chosen != _CORPUS_ORDER and len(self._means) > 1:
