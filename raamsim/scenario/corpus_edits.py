@@ -61,7 +61,7 @@ def new_words(scenario: Scenario, cells: Cells) -> dict[str, list[str]]:
     """Return, for each lexicon, the words of these cells that it has no code for."""
     corpus, lexicon_names = table_of(scenario), scenario.network.lexicon_names
     heading_at = dict(enumerate(corpus.headings))
-    languages = scenario.network.languages(corpus, scenario.lexicons)
+    languages = scenario.network.languages(corpus, scenario.lexicons) if lexicon_names else {}
     unknown: dict[str, dict[str, str]] = {}
     for (_, at), text in cells.items():
         column = heading_at.get(at, "")

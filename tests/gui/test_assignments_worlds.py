@@ -142,3 +142,4 @@ def test_forty_hand_ins_and_a_damaged_file_make_one_table(window, opened, user, 
     assert [(row["name"], row["conclusion"]) for row in good] == [("Ada", "Too soon to say.")] * 40
     assert damaged["file"] == "cut.html" and "damaged" in damaged["problem"]
     assert user.asked[-1].startswith("Collected 40 hand-ins. 1 file couldn't be read.")
+    assert f"hand-ins marks.html to read, in {tmp_path}." in user.asked[-1]

@@ -188,14 +188,25 @@ def test_a_typed_number_goes_to_its_scene_but_digits_can_still_be_a_sentence(giv
     player = stage.player
     type_in(qtbot, stage, "2")
     assert player.number == 1
-    type_in(qtbot, stage, "99")
-    assert player.number == 1 and not player.is_off_script
     type_in(qtbot, stage, "1 1 0")
     assert (player.number, player.document.current_text) == (1, "1 1 0")
     stage.remote.start_asking()
     qtbot.keyClicks(stage.remote.prompt, "1")
     qtbot.keyClick(stage.remote.prompt, Qt.Key.Key_Return)
     assert (player.number, player.document.current_text) == (1, "1")
+
+
+@pytest.mark.parametrize("number", ["0", "99"])
+def test_a_number_that_no_scene_has_is_refused_and_can_be_typed_over(give, qtbot, number):
+    stage = give()
+    player, remote = stage.player, stage.remote
+    type_in(qtbot, stage, number)
+    assert player.number == 0 and not player.is_off_script
+    assert remote.refusal.isVisible()
+    assert remote.refusal.text() == f"There is no scene {number}. The last is {len(player.lecture.scenes)}."
+    qtbot.keyClicks(remote.prompt, "2")
+    qtbot.keyClick(remote.prompt, Qt.Key.Key_Return)
+    assert player.number == 1 and not remote.isVisible()
 
 
 def test_the_spotlight_darkens_the_rest_until_esc_or_another_scene(give):

@@ -265,5 +265,5 @@ def collect_hand_ins(parent: QWidget) -> None:
             collected.write(path)
             collected.write(page)
             problems = collected.problems[:_MOST_PROBLEMS_LISTED]
-            summary = f"{collected.summary} Wrote {path.name}, and {page.name} to read."
+            summary = f"{collected.summary} Wrote {path.name}, and {page.name} to read, in {path.parent}."
             dialogs.tell(parent, "\n\n".join([summary, *problems]))

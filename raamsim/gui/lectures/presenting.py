@@ -348,21 +348,22 @@ class ControlBar(QFrame):
         self.return_button.setVisible(player.is_off_script)
 
     def _ask(self) -> None:
-        """Ask the network the typed text. If it is refused, a second Return asks the text that was offered instead."""
-        text = self.prompt.text().strip()
+        """Go to the typed scene, or ask the typed text. If that is refused, a second Return asks what was offered."""
+        text, last = self.prompt.text().strip(), len(self._player.lecture.scenes)
         if not text:
             self._stop_asking()
             return
-        if (number := self._typed_number()) is not None:
-            self._stop_asking()
-            self._presentation.remote.hide()
-            if 1 <= number <= len(self._player.lecture.scenes):
-                self._presentation.go_to(number - 1)
-            return
-        self._is_opened_by_digit = False
-        self.prompt.remember(text)
-        problem, self._offer = self._player.ask(self._offer if self._offer and text == self._refused else text)
-        self._refused = text
+        # After Return, or with a space, digits are a sentence.
+        if not (self._is_opened_by_digit and re.fullmatch(r"\d{1,9}", self.prompt.text())):
+            self._is_opened_by_digit = False
+            self.prompt.remember(text)
+            problem, self._offer = self._player.ask(self._offer if self._offer and text == self._refused else text)
+            self._refused = text
+        elif 1 <= int(text) <= last:
+            problem = ""
+            self._presentation.go_to(int(text) - 1)
+        else:
+            problem, self._offer = f"There is no scene {text}. The last is {last}.", ""
         if problem:
             self.refusal.setText(f"{problem} Press Return to ask that." if self._offer else problem)
             self.refusal.show()
@@ -370,11 +371,6 @@ class ControlBar(QFrame):
         else:
             self._stop_asking()
             self._presentation.remote.hide()
-
-    def _typed_number(self) -> int | None:
-        """Return the scene's number that is being typed. After Return, or with a space, digits are a sentence."""
-        text = self.prompt.text()
-        return int(text) if self._is_opened_by_digit and re.fullmatch(r"\d{1,9}", text) else None
 
     def _lesion(self) -> None:
         if self._player.document:

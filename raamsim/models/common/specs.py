@@ -5,6 +5,7 @@ There is a spec for each task that several kinds of network can do. A kind's own
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 from typing import Any, ClassVar, Literal, Self, cast
 
 from pydantic import Field, create_model
@@ -267,8 +268,8 @@ class NextWordSpec(NetworkSpec):
 
 def words_of(corpus: Corpus, column: str, notation: Notation) -> list[str]:
     """Return a column's words, in the order of their first use."""
-    cells = dict.fromkeys(corpus.cells(column))
-    return list(dict.fromkeys(word for cell in cells for word in notation.split(tidy(cell))))
+    cells = map(tidy, dict.fromkeys(corpus.cells(column)))
+    return list(dict.fromkeys(chain.from_iterable(map(notation.split, cells))))
 
 
 def require_known(where: str, what: str, names: Iterable[str], known: Collection[str]) -> None:
