@@ -209,6 +209,15 @@ def test_a_number_that_no_scene_has_is_refused_and_can_be_typed_over(give, qtbot
     assert player.number == 1 and not remote.isVisible()
 
 
+@pytest.mark.parametrize("text", ["2", "1 1 0"])
+def test_a_typed_number_or_sentence_brings_a_blank_screen_back(give, qtbot, text):
+    stage = give()
+    stage.player.go_to(1)
+    stage.toggle_blank()
+    type_in(qtbot, stage, text)
+    assert not stage.is_blank
+
+
 def test_the_spotlight_darkens_the_rest_until_esc_or_another_scene(give):
     def lightness(x, y):
         return stage.grab().toImage().pixelColor(x, y).lightness()

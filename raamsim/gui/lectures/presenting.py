@@ -101,15 +101,15 @@ class Presentation(QWidget):
     # A blank screen comes back as it was, whichever of these keys is pressed.
 
     def next(self) -> None:
-        if not self._unblank():
+        if not self.unblank():
             self.player.next()
 
     def back(self) -> None:
-        if not self._unblank():
+        if not self.unblank():
             self.player.back()
 
     def resume(self) -> None:
-        if not self._unblank() and self.player.is_off_script:
+        if not self.unblank() and self.player.is_off_script:
             self.player.return_to_script()
 
     def escape(self) -> None:
@@ -119,10 +119,6 @@ class Presentation(QWidget):
             self.resume()
         else:
             self.stop()
-
-    def go_to(self, number: int) -> None:
-        self._unblank()
-        self.player.go_to(number)
 
     def toggle_blank(self) -> None:
         self._blank.setVisible(not self.is_blank)
@@ -196,7 +192,7 @@ class Presentation(QWidget):
             for widget in (self, *self.findChildren(Canvas)):
                 widget.setCursor(Qt.CursorShape.BlankCursor)
 
-    def _unblank(self) -> bool:
+    def unblank(self) -> bool:
         """Take away whatever covers the slide, and say whether it was blank."""
         QToolTip.hideText()
         was_blank = self.is_blank
@@ -361,7 +357,7 @@ class ControlBar(QFrame):
             self._refused = text
         elif 1 <= int(text) <= last:
             problem = ""
-            self._presentation.go_to(int(text) - 1)
+            self._player.go_to(int(text) - 1)
         else:
             problem, self._offer = f"There is no scene {text}. The last is {last}.", ""
         if problem:
@@ -371,6 +367,7 @@ class ControlBar(QFrame):
         else:
             self._stop_asking()
             self._presentation.remote.hide()
+            self._presentation.unblank()
 
     def _lesion(self) -> None:
         if self._player.document:
