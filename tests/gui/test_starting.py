@@ -102,6 +102,15 @@ def test_garbage_is_collected_on_the_windows_thread_alone(app, qtbot):
     assert worker not in threads
 
 
+def test_all_garbage_is_collected_again_only_when_memory_use_has_changed(app, monkeypatch):
+    collector, collected = application.GarbageCollector(), []
+    monkeypatch.setattr(gc, "collect", lambda: collected.append(sys.getallocatedblocks()))
+    for blocks in (1_000, 1_000, 1_040, 1_060, 5_000, 5_200, 1_000):
+        monkeypatch.setattr(sys, "getallocatedblocks", lambda blocks=blocks: blocks)
+        collector.timerEvent(None)
+    assert collected == [1_000, 1_060, 5_000, 1_000]
+
+
 @pytest.fixture
 def start_again(window, user):
     started = []

@@ -5,9 +5,8 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
-from functools import partial
 
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QSettings, QTimer, QTimerEvent
 from PySide6.QtWidgets import QApplication
 
 from raamsim.errors import UserError
@@ -20,7 +19,16 @@ from raamsim.gui.widgets.keys import SHORTCUTS
 from raamsim.lectures.lecture import Lecture
 from raamsim.scenario import catalogue
 
-_MILLISECONDS_BY_GENERATION = {1: 500, 2: 60_000}  # Between two collections of young garbage, and of all.
+
+class GarbageCollector(QTimer):
+    """Collects all garbage at each tick, if memory use has changed. With a large corpus, a collection takes seconds."""
+
+    _blocks = 0  # How many blocks of memory Python held after the last collection.
+
+    def timerEvent(self, event: QTimerEvent) -> None:
+        if abs(sys.getallocatedblocks() - self._blocks) > 0.05 * self._blocks:
+            gc.collect()
+            self._blocks = sys.getallocatedblocks()
 
 
 def prepare(app: QApplication) -> None:
@@ -34,10 +42,10 @@ def prepare(app: QApplication) -> None:
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
     # Python would collect garbage on any thread, and destroying a Qt object on another than this one crashes.
     gc.disable()
-    for generation, milliseconds in _MILLISECONDS_BY_GENERATION.items():
-        timer = QTimer(app, interval=milliseconds)
-        timer.timeout.connect(partial(gc.collect, generation))
-        timer.start()
+    timer = QTimer(app, interval=500)  # For young garbage. What outlives a tenth tick counts as old.
+    timer.timeout.connect(lambda: gc.collect(1 if gc.get_count()[1] >= 9 else 0))
+    timer.start()
+    GarbageCollector(app).start(60_000)
 
 
 def run_window(source: str | None, lecture: Lecture | None) -> int:
@@ -55,6 +63,7 @@ def run_window(source: str | None, lecture: Lecture | None) -> int:
         return 1
     sys.excepthook = lambda _kind, error, _trace: dialogs.show_unexpected(error)
     _keep_work_on_signals(window)
+    window.tabs.closing.connect(lambda: QTimer.singleShot(1_000, gc.collect))  # Only this frees a closed run.
     return QApplication.exec()
 
 

@@ -32,8 +32,8 @@ class Session(QObject):
         self._timer.timeout.connect(self.keep)
         self._timer.timeout.connect(self.offer_left_work)
         # So that the copy of work that is saved or thrown away doesn't lie on the disk.
-        tabs.closing.connect(self._keep_now, Qt.ConnectionType.QueuedConnection)
-        tabs.saving.saved.connect(self._keep_now, Qt.ConnectionType.QueuedConnection)
+        tabs.closing.connect(self.keep, Qt.ConnectionType.QueuedConnection)
+        tabs.saving.saved.connect(self.keep, Qt.ConnectionType.QueuedConnection)
         tabs.changed.connect(self._note_open_files)
         tabs.gallery.recovery_chosen.connect(self.recover)
         tabs.gallery.deletion_chosen.connect(self._delete)
@@ -52,7 +52,7 @@ class Session(QObject):
         self._timer.stop()
         self.recovery.keep({})
 
-    def keep(self, waits: bool = False) -> None:
+    def keep(self, *, waits: bool = False) -> None:
         """Bring the recovery copies up to date: one for each tab with unsaved work, and no others."""
         if not self._timer.isActive():
             return
@@ -100,9 +100,6 @@ class Session(QObject):
             with dialogs.reporting(self._tabs):
                 self.recovery.delete(left.window_id)
             self.offer_left_work()
-
-    def _keep_now(self) -> None:
-        self.keep()
 
     def _note_open_files(self) -> None:
         """Remember the open files at each change, so that they are offered after a crash too."""
